@@ -1,0 +1,1 @@
+"""Learn how two software sentences relate from few, noisy labels."""

@@ -1,0 +1,1 @@
+"""Pair models behind one protocol, and the pretrained networks that they share."""

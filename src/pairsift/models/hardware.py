@@ -1,0 +1,27 @@
+"""The device and the number format to compute in."""
+
+import functools
+import os
+
+import torch
+
+
+@functools.cache
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def precision() -> torch.dtype:
+    """bfloat16 where the hardware has instructions for it; emulated, it is slower than float32."""
+    if os.environ.get("PAIRSIFT_PRECISION") == "float32":
+        return torch.float32
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def autocast() -> torch.autocast:
+    """Mixed precision for a network whose weights stay in float32."""
+    return torch.autocast(device().type, torch.bfloat16, enabled=precision() == torch.bfloat16)

@@ -1,0 +1,92 @@
+"""A Hugging Face network with its tokenizer: the one place that talks to transformers' encoders."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+
+from pairsift.errors import PairsiftError
+from pairsift.models.batching import pad, scoring_batches
+from pairsift.models.checkpoints import checkpoint_folder
+from pairsift.models.hardware import autocast, device
+
+Text = str | tuple[str, str]
+CHARACTERS_PER_TOKEN = 12  # generous; it spares the tokenizer the rest of a pasted log
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    segments: list[int]
+
+
+class Transformer(torch.nn.Module):
+    """An encoder that gives mean-pooled unit vectors, or with `classifier` a network that gives logits."""
+
+    def __init__(self, checkpoint: str, max_tokens: int, classifier: bool = False, **options: Any) -> None:
+        super().__init__()
+        folder = checkpoint_folder(checkpoint)
+        loader = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
+        try:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            self.network: Any = loader.from_pretrained(
+                folder, trust_remote_code=False, **{"dtype": torch.float32, **options}
+            )
+        except Exception as error:  # a damaged checkpoint fails in a different library for each file
+            raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
+        self.classifier = classifier
+        self.positions = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings)
+        self.max_tokens = min(max_tokens, self.positions)
+        self._tokens: dict[Text, Tokens] = {}
+        self.to(device()).eval()
+
+    def tokenize(self, texts: Sequence[Text], remember: bool = True) -> list[Tokens]:
+        """Token ids of texts or of pairs of texts. With `remember`, each is tokenised once however many epochs run."""
+        known = self._tokens if remember else {}
+        if fresh := [text for text in dict.fromkeys(texts) if text not in known]:
+            limit = self.max_tokens * CHARACTERS_PER_TOKEN
+            sides = zip(*((text,) if isinstance(text, str) else text for text in fresh), strict=True)
+            encoded = self.tokenizer(
+                *([text[:limit] for text in side] for side in sides),
+                truncation=True,
+                max_length=self.max_tokens,
+                return_attention_mask=False,
+            )
+            ids = encoded["input_ids"]
+            known.update(zip(fresh, map(Tokens, ids, encoded.get("token_type_ids", [[]] * len(ids))), strict=True))
+        return [known[text] for text in texts]
+
+    def inputs(self, batch: Sequence[Tokens]) -> dict[str, Tensor]:
+        ids = pad([tokens.ids for tokens in batch], self.tokenizer.pad_token_id, self.positions)
+        lengths = np.array([len(tokens.ids) for tokens in batch])
+        arrays = {"input_ids": ids, "attention_mask": np.arange(ids.shape[1]) < lengths[:, None]}
+        if batch[0].segments:
+            arrays["token_type_ids"] = pad([tokens.segments for tokens in batch], 0, self.positions)
+        return {name: torch.from_numpy(array).long().to(device()) for name, array in arrays.items()}
+
+    def forward(self, batch: Sequence[Tokens]) -> Tensor:
+        inputs = self.inputs(batch)
+        output = self.network(**inputs)
+        if self.classifier:
+            return output.logits.float()
+        summed = (output.last_hidden_state.float() * inputs["attention_mask"].unsqueeze(-1)).sum(1)
+        return torch.nn.functional.normalize(summed, dim=-1)
+
+    def run(self, texts: Sequence[Text], step: Callable[[list[Tokens]], Tensor] | None = None) -> np.ndarray:
+        """The output for each text, without gradients."""
+        tokens = self.tokenize(texts, remember=False)
+        batches = list(scoring_batches([len(row.ids) for row in tokens]))
+        self.eval()
+        with torch.no_grad(), autocast():
+            outputs = torch.cat([(step or self)([tokens[index] for index in batch]) for batch in batches])
+        return outputs.cpu().numpy()[np.argsort(np.concatenate(batches))]
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
