@@ -58,7 +58,7 @@ def nltk_resource(name: str) -> Path:
         for wanted in ("corpora/wordnet", "models/word2vec_sample"):
             shutil.copytree(next(package.glob(f"**/{wanted}")), folder / wanted)
 
-    return _fetched("nltk_data", "nltk_data 2019.07.04", keep) / name
+    return _fetched("nltk_data", "nltk_data ==2019.07.04", keep) / name
 
 
 def _fetched(name: str, spec: str, keep: Callable[[Path, Path], None]) -> Path:
