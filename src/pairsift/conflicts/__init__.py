@@ -1,0 +1,1 @@
+"""Conflicts and duplicates in a specification, found without labels."""
