@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 
 from pairsift.conflicts.quantities import Quantity, find_quantities
-from pairsift.conflicts.vocabulary import FILLERS, MODALS, NEGATIONS, RESTRICTIONS, UNIVERSALS, stem
+from pairsift.conflicts.vocabulary import FILLERS, MODALS, NEGATIONS, RESTRICTIONS, UNIVERSALS
+from pairsift.search.words import stem
 
 LONGEST = 2000  # characters read; a pasted chapter is not one requirement
 _WORD = re.compile(r"[^\W_]+(?:[.'’-]\d\w*)*|[<>≤≥]=?")

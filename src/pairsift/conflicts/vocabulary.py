@@ -1,16 +1,6 @@
 """The words whose role in a requirement is known without a model."""
 
-import re
-
-
-def stem(word: str) -> str:
-    """Enough of a lower-case word for its inflections to match."""
-    if len(word) > 3 and word.isalpha():
-        word = re.sub(r"(?<=\w\w)ie[sd]$", "y", word)
-        word = re.sub(r"(?<=\w\w[^su])s$", "", word)
-        word = re.sub(r"(?<=\w{3})(?:ing|ed|(?<=ic)ally|(?<=\w{4})ly|e)$", "", word)
-        word = re.sub(r"(?<=\w\w)([^s])\1$", r"\1", word)
-    return word
+from pairsift.search.words import stem
 
 
 def _stems(words: str) -> frozenset[str]:
