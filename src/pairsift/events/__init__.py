@@ -1,0 +1,1 @@
+"""Reviews in; user actions and the app problems that followed them out."""

@@ -1,0 +1,21 @@
+"""Settings of event extraction."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pairsift.options import Options
+
+
+class EventOptions(Options):
+    """How reviews become action-problem pairs."""
+
+    rules: Literal["extended", "caspar"] = Field(
+        "extended",
+        description="`caspar` keeps to the paper's key phrases and order; `extended` also reads once, if, upon and "
+        "'I tried to ... but ...'",
+    )
+    labels_file: str | None = Field(None, description="Your own labelled events, to train the classifier on as well")
+    action_confidence: float = Field(0.6, ge=0, le=1, description="Least probability at which an event is an action")
+    problem_confidence: float = Field(0.6, ge=0, le=1, description="Least probability at which an event is a problem")
+    seed: int = Field(0, ge=0, description="Seed for training the classifier")

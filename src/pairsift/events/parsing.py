@@ -1,0 +1,50 @@
+"""Dependency parses. Each distinct sentence is parsed once, ever, whatever is later made of it."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from typing import NamedTuple
+
+from pairsift.cache import Codec, cached_map, code_version
+from pairsift.resources import spacy_pipeline
+
+SENTENCES_PER_JOB = 1024
+MOST_WORKERS = 4  # each holds its own copy of spaCy
+
+
+class Token(NamedTuple):
+    text: str  # with the space that follows it
+    tag: str
+    dep: str
+    head: int
+
+    @property
+    def word(self) -> str:
+        return self.text.strip().lower()
+
+
+def parse(sentences: Iterable[str]) -> Iterator[list[Token]]:
+    """The tokens of each sentence. Parses stay as JSON until they are asked for, which takes a tenth of the memory."""
+    key = ("parse", version("spacy"), code_version("events/parsing.py"))
+    stored = cached_map(key, sentences, _parse_on_all_cores, Codec(str.encode, bytes.decode), "parsing", 8192)
+    return ([Token(*fields) for fields in json.loads(parsed)] for parsed in stored)
+
+
+def _parse_on_all_cores(sentences: list[str]) -> list[str]:
+    from joblib import Parallel, cpu_count, delayed
+
+    jobs = [sentences[start : start + SENTENCES_PER_JOB] for start in range(0, len(sentences), SENTENCES_PER_JOB)]
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    cores = int(threads) if threads.isdigit() else cpu_count()
+    workers = max(1, min(cores, MOST_WORKERS, len(jobs) // 2))  # starting a worker costs about two jobs
+    results = Parallel(workers, idle_worker_timeout=10)(delayed(_parse)(job) for job in jobs)
+    return [parsed for result in results for parsed in result]
+
+
+def _parse(sentences: list[str]) -> list[str]:
+    parser = spacy_pipeline(exclude=("ner", "lemmatizer", "attribute_ruler", "senter"))
+    return [
+        json.dumps([(token.text_with_ws, token.tag_, token.dep_, token.head.i) for token in doc], separators=(",", ":"))
+        for doc in parser.pipe(sentences, batch_size=64)
+    ]
