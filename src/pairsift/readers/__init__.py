@@ -1,0 +1,1 @@
+"""Users' files in, tidy tables out: reviews, requirements, reports and labelled pairs."""

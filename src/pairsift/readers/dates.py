@@ -1,0 +1,83 @@
+"""Dates in the spellings of exports and spreadsheets. A file has one order of day and month."""
+
+import warnings
+
+import pandas as pd
+
+from pairsift.readers.layouts import Match
+
+_DAY_AND_MONTH = r"^(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
+BLANKS = ["", "-", "--", "n/a", "na", "nan", "nat", "none", "null", "unknown", "#n/a", "\\n"]
+_ORDERS = {"day-first": True, "month-first": False}
+
+
+def read_dates(match: Match, date_format: str | None) -> pd.Series:
+    """The `date` role as naive UTC times, NaT where it is blank."""
+    cells = match["date"]
+    cells = cells[~cells.str.lower().isin(BLANKS)]
+    dates = _parse(cells, "ISO8601" if date_format in _ORDERS else date_format or "ISO8601")
+    if date_format and date_format not in _ORDERS:
+        # Files of one run may differ, and a workbook's date cells arrive in ISO form.
+        dates = dates.fillna(_parse(cells, "ISO8601"))
+        problem = f"does not match --date-format {date_format!r}."
+    else:
+        numbers = cells[cells.str.fullmatch(r"\d{5}([.,]\d+)?|\d{9,13}(\.\d+)?")]
+        dates = _from_numbers(numbers).reindex(cells.index).fillna(dates)
+        if not (spelt := cells[dates.isna()]).empty:
+            dates = dates.fillna(_from_spelling(match, spelt, _ORDERS.get(date_format or "")))
+        problem = "is not a date. Correct it, or give --date-format or --date-column."
+    if dates.isna().any():
+        raise match.fault("date", dates.isna(), problem)
+    return dates.reindex(match.table.cells.index)
+
+
+def _parse(cells: pd.Series, pattern: str) -> pd.Series:
+    with warnings.catch_warnings(action="ignore"):
+        dates = pd.to_datetime(cells, format=pattern, errors="coerce", utc=True)
+    return dates.dt.tz_localize(None).astype("datetime64[us]").where(lambda found: found.dt.year >= 1900)
+
+
+def _from_numbers(cells: pd.Series) -> pd.Series:
+    """Spreadsheet day numbers, and Unix times in seconds or milliseconds."""
+    numbers = cells.str.replace(",", ".").astype(float)
+    seconds = numbers.mask(numbers < 1e5, (numbers - 25569) * 86400).mask(numbers > 1e11, numbers / 1000)
+    return pd.to_datetime(seconds.round(), unit="s").astype("datetime64[us]")
+
+
+def _from_spelling(match: Match, cells: pd.Series, day_first: bool | None) -> pd.Series:
+    numeric = cells.str.match(_DAY_AND_MONTH)
+    if numeric.any():
+        if day_first is None:
+            day_first = _is_day_first(match, cells[numeric])
+        cells = cells.str.replace(_DAY_AND_MONTH, r"\3/\1/\4" if day_first else r"\1/\3/\4", regex=True)
+        # The parser would swap an impossible month with the day.
+        cells = cells.mask(cells.str.match(r"(1[3-9]|[2-9]\d)[./-]\d{1,2}[./-]\d"), "")
+    return _parse(cells.where(cells.str.contains(r"\d\D+\d"), ""), "mixed")
+
+
+def _is_day_first(match: Match, cells: pd.Series) -> bool:
+    """Decide by the dates themselves, then by the file's other date columns; never guess."""
+    first, second = _leading_numbers(cells)
+    if (first > 12).any() and (second > 12).any():
+        example = cells[(first > 12).idxmax()]
+        raise match.fault("date", second > 12, f"has the month first, but {example!r} has the day first.")
+    if (first > 12).any() or (second > 12).any() or (first == second).all():
+        return bool((first > 12).any())
+    others = [column for _, column in match.table.cells.items() if _holds_dates(column)]
+    other_first, other_second = _leading_numbers(pd.concat(others or [cells]))
+    if (other_first > 12).any() != (other_second > 12).any():
+        return bool((other_first > 12).any())
+    if cells.str.match(r"\d+\.").all():  # no country writes dots with the month first
+        return True
+    raise match.fault(
+        "date", first != second, "could be day-first or month-first. Give --date-format day-first or month-first."
+    )
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    return bool((column.str.fullmatch(r"(\d\d?[/-]\d\d?[/-]\d\d.{0,16})?")).all())
+
+
+def _leading_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+    parts = cells.str.extract(_DAY_AND_MONTH)
+    return parts[0].astype(float), parts[2].astype(float)

@@ -1,0 +1,39 @@
+"""Phrases labelled as a user's action, an app's problem or neither."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from pairsift.readers.labels import read_labels
+from pairsift.readers.layouts import Layout
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.reading import Tally
+from pairsift.readers.tables import load_tables
+
+_EVENTS = Layout({"text": "text, phrase, event, sentence", "label": "label, class, type, kind"}, ["text", "label"])
+_CASPAR_HEADER = ["id", "key word", "subject", "text", "label"]
+_LABELS = {
+    "action": "action, user action, 1",
+    "problem": "problem, app problem, 2",
+    "neither": "neither, none, other, 0",
+    "discard": "discard, -1",
+}
+
+
+def read_event_labels(path: Path) -> pd.DataFrame:
+    """Columns text and label, from a file with those columns or from Caspar's header-less ManualLabels.csv."""
+    options, tally = ReadOptions(), Tally("events")
+    tables = [
+        replace(table, cells=table.cells.set_axis(_CASPAR_HEADER, axis=1))
+        if not table.headed and table.cells.shape[1] == len(_CASPAR_HEADER)
+        else table
+        for table in load_tables([path], options, _EVENTS.names)
+    ]
+    parts = []
+    for match in _EVENTS.select(tables, options):
+        tally.use(match)
+        parts.append(pd.DataFrame({"text": match["text"], "label": read_labels(match, _LABELS)}))
+    rows = pd.concat(parts)
+    rows = tally.drop(rows, rows["label"].isin(["", "discard"]), "without a label")
+    return tally.finish(tally.drop(rows, rows["text"] == "", "without text")).table

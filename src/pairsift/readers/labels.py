@@ -1,0 +1,44 @@
+"""Labels as people type them."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from pairsift.readers.layouts import Match
+from pairsift.readers.tables import column_key
+
+_YES = "1, yes, y, true, t, positive, pos, x, ✓, wahr, vrai, verdadero"
+_NO = "0, -1, no, n, false, f, negative, neg, none, neither, falsch, faux, falso"
+_DUPLICATE = "duplicate, duplicates, duplicated, dup, dupe, is duplicate, same"
+_NEUTRAL = f"neutral, unrelated, different, not duplicate, non-duplicate, no duplicate, not a duplicate, non-dup, {_NO}"
+
+# For each task, the spellings of each label. The positive label comes first.
+PAIR_LABELS: Mapping[str, Mapping[str, str]] = {
+    "stories": {
+        "related": f"related, relevant, match, {_YES}",
+        "unrelated": f"unrelated, not related, non-related, irrelevant, no match, neutral, random, {_NO}",
+    },
+    "conflicts": {
+        "conflict": f"conflict, conflicts, conflicting, contradiction, contradictory, {_YES}",
+        "duplicate": f"{_DUPLICATE}, redundant, paraphrase, entailment",
+        "neutral": f"{_NEUTRAL}, no conflict, not conflict, non-conflict, not a conflict, non-conflicting, compatible",
+    },
+    "duplicates": {"duplicate": f"{_DUPLICATE}, {_YES}", "neutral": _NEUTRAL},
+}
+
+
+def read_labels(match: Match, spellings: Mapping[str, str]) -> pd.Series:
+    """The `label` role in standard spelling, "" where it is blank. An unknown label is an error."""
+    known = {_label_key(word): label for label, words in spellings.items() for word in words.split(", ")} | {"": ""}
+    cells = match["label"]
+    labels = cells.map({cell: known.get(_label_key(cell)) for cell in cells.unique()})
+    if labels.isna().any():
+        raise match.fault("label", labels.isna(), f"is not a known label. Use {', '.join(spellings)}.")
+    return labels.astype("str")
+
+
+def _label_key(cell: str) -> str:
+    try:
+        return f"{float(cell.replace(',', '.').replace('−', '-')):g}"
+    except ValueError:
+        return column_key(cell)

@@ -1,0 +1,38 @@
+"""Which texts are English, judged by the text alone."""
+
+import functools
+from typing import Any
+
+import pandas as pd
+
+from pairsift.cache import JSON, cached_map, code_version
+
+# Frequent in English and no word of a neighbouring language. Two of them settle most reviews at almost no cost.
+_ENGLISH_WORD = (
+    r"\b(?:the|and|this|that|with|you|your|have|when|what|it|not|but|can|can.?t|don.?t|won.?t|doesn.?t|they|from|"
+    r"just|very|even|after|please|work|works|working|keeps|because|why|now|there|would|any|my|get|are|out|bad|worst)\b"
+)
+_SAMPLE_CHARACTERS = 400
+_FOREIGN_CONFIDENCE = 0.9
+
+
+def is_english(texts: pd.Series) -> pd.Series:
+    """True unless a text is clearly in another language, so that short English reviews stay."""
+    samples = texts.str.slice(0, _SAMPLE_CHARACTERS).str.lower()
+    english = samples.str.contains(f"(?s){_ENGLISH_WORD}.*{_ENGLISH_WORD}")
+    key = ("english", code_version("readers/language.py"))
+    doubtful = samples[~english]
+    english[~english] = cached_map(key, doubtful, lambda batch: map(_judge, batch), JSON, "checking language")
+    return english
+
+
+def _judge(text: str) -> bool:
+    language, confidence = _identifier().classify(text)
+    return language == "en" or bool(confidence < _FOREIGN_CONFIDENCE)
+
+
+@functools.cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

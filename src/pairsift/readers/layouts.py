@@ -1,0 +1,109 @@
+"""A layout is a row of column names. This finds a layout's columns in tables, or says what is missing."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pairsift.errors import PairsiftError
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.tables import Table, column_key
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Match:
+    """A table, and the column that plays each role in it."""
+
+    table: Table
+    columns: dict[str, str]
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.columns
+
+    def __getitem__(self, role: str) -> pd.Series:
+        """The role's cells without surrounding space; all blank if the table has no such column."""
+        cells = self.table.cells
+        if role not in self.columns:
+            return pd.Series("", index=cells.index, dtype="str")
+        return cells[[self.columns[role]]].iloc[:, 0].str.strip()
+
+    def fault(self, role: str, wrong: pd.Series, problem: str) -> PairsiftError:
+        """An error that names the file, row, column and value of the first wrong cell."""
+        row = wrong.idxmax()
+        value = self[role][row][:60]
+        return PairsiftError(f"{self.table.name}, row {row}, column {self.columns[role]!r}: {value!r} {problem}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """For each role, its usual column names: comma-separated, best first."""
+
+    roles: Mapping[str, str]
+    required: Sequence[str]  # "title|text" needs either
+
+    def aliases(self, role: str) -> list[str]:
+        return self.roles[role].split(", ")
+
+    @property
+    def names(self) -> Iterator[str]:
+        return (name for role in self.roles for name in self.aliases(role))
+
+    def match(self, table: Table, options: ReadOptions) -> Match:
+        """Give each role the column that the user chose, or else the best-named one that is free and not blank."""
+        present = {column_key(name): name for name in reversed(table.cells.columns)}
+        chosen = self._chosen(options)
+        columns = {role: present[column_key(name)] for role, name in chosen.items() if column_key(name) in present}
+        for role in [role for role in self.roles if role not in chosen]:
+            found = [present[key] for key in map(column_key, self.aliases(role)) if key in present]
+            if free := [name for name in found if name not in columns.values()]:
+                columns[role] = next((name for name in free if table.cells[[name]].ne("").any(axis=None)), free[0])
+        return Match(table, columns)
+
+    def lack(self, match: Match, options: ReadOptions) -> str:
+        """Why the table does not fit; "" if it does."""
+        if match.table.cells.columns.empty:
+            return "it is empty"
+        for role, name in self._chosen(options).items():
+            if role not in match:
+                return f"it has no column {name!r} ({flag(role)}). {describe(match.table)}"
+        for choices in (need.split("|") for need in self.required):
+            if not any(role in match for role in choices):
+                role = choices[0]
+                remedy = f", or give {flag(role)}" if f"{role}_column" in ReadOptions.model_fields else ""
+                usual = ", ".join(map(repr, self.aliases(role)[:3]))
+                return f"it has no {role} column. {describe(match.table)}. Name one of them {usual}{remedy}"
+        return ""
+
+    def fits(self, table: Table, options: ReadOptions) -> bool:
+        return not self.lack(self.match(table, options), options)
+
+    def select(self, tables: Sequence[Table], options: ReadOptions) -> list[Match]:
+        """The tables that fit. Other files of a folder and other sheets of a workbook are left out with a warning."""
+        matches = [self.match(table, options) for table in tables]
+        lacks = [self.lack(match, options) for match in matches]
+        fitting = [match for match, lack in zip(matches, lacks, strict=True) if not lack]
+        served = {match.table.origin for match in fitting}
+        for table, lack in zip(tables, lacks, strict=True):
+            if table.origin not in served:
+                raise PairsiftError(f"Cannot read {table.name}: {lack}.")
+            if lack:
+                logger.warning("Left out %s: %s.", table.name, lack)
+        return fitting
+
+    def _chosen(self, options: ReadOptions) -> dict[str, str]:
+        return {role: name for role in self.roles if (name := getattr(options, f"{role}_column", None))}
+
+
+def flag(role: str) -> str:
+    """The command-line flag that names a role's column."""
+    return f"--{role.replace('_', '-')}-column"
+
+
+def describe(table: Table) -> str:
+    """A table's columns, for a message."""
+    names = table.cells.columns if table.headed or table.cells.empty else table.cells.iloc[0]
+    listed = ", ".join(repr(name[:40]) for name in list(dict.fromkeys(names))[:40])
+    return f"Its columns are {listed}" if table.headed else f"Its first row is {listed}"

@@ -1,0 +1,69 @@
+"""What a reader returns: a tidy table, with an account of every row that is not in it."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from pairsift.errors import PairsiftError
+from pairsift.readers.layouts import Match
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`rows_read` equals the table's rows plus all that are `skipped`. `columns` maps file to role to column."""
+
+    kind: str
+    table: pd.DataFrame
+    rows_read: int
+    skipped: dict[str, int]
+    columns: dict[str, dict[str, str]]
+
+    def summary(self) -> dict[str, Any]:
+        """The account alone, ready for JSON."""
+        counts = {"rows_read": self.rows_read, "rows_kept": len(self.table), "skipped": self.skipped}
+        return {"kind": self.kind, **counts, "columns": self.columns}
+
+
+@dataclass
+class Tally:
+    """The account while a reader works."""
+
+    kind: str
+    skipped: Counter[str] = field(default_factory=Counter)
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def use(self, match: Match) -> None:
+        """Record which columns of a table are read."""
+        self.columns[match.table.name] = match.columns
+        used = ", ".join(f"{role} from {column!r}" for role, column in match.columns.items())
+        logger.info("%s: %s", match.table.name, used)
+
+    def drop(self, rows: pd.DataFrame, unwanted: pd.Series, reason: str) -> pd.DataFrame:
+        """The other rows; the unwanted ones are counted under `reason`."""
+        if count := int(unwanted.sum()):
+            self.skipped[reason] += count
+        return rows[~unwanted]
+
+    def finish(self, table: pd.DataFrame, advice: str = "") -> Reading:
+        """The reading, or an error if no row is left; `advice` then says how to keep skipped rows."""
+        rows_read = len(table) + self.skipped.total()
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.items())
+        if table.empty:
+            cause = f"every row was skipped ({reasons}). {advice}" if reasons else "there are no rows."
+            raise PairsiftError(f"No {self.kind} in {', '.join(self.columns) or 'the input'}: {cause}".strip())
+        logger.info(f"Kept {len(table):,} {self.kind} of {rows_read:,} rows; skipped: {reasons or 'none'}")
+        return Reading(self.kind, table.reset_index(drop=True), rows_read, dict(self.skipped), self.columns)
+
+
+def unique_ids(ids: pd.Series, fallback: pd.Series) -> pd.Series:
+    """Ids as typed, with `fallback` for blanks, and "#2", "#3" and so on after repeats."""
+    ids = ids.where(ids != "", fallback)
+    while ids.duplicated().any():
+        repeat = ids.groupby(ids).cumcount()
+        ids = ids.where(repeat == 0, ids + "#" + (repeat + 1).astype("str"))
+    return ids

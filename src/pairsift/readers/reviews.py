@@ -1,0 +1,147 @@
+"""App-store reviews: low-rated, English, each once, and without contact details."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from pairsift.readers.dates import BLANKS, read_dates
+from pairsift.readers.language import is_english
+from pairsift.readers.layouts import Layout, Match
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.reading import Reading, Tally, unique_ids
+from pairsift.readers.tables import Table, load_tables
+
+MAX_REVIEW_CHARACTERS = 10_000
+
+REVIEWS = Layout(
+    {
+        "text": "text, review text, content, review, body, review body, review content, content.label, "
+        "attributes.body, reviews, comments.0.userComment.text, comment, feedback, message, comments, review description",
+        "title": "title, review title, title.label, attributes.title, subject, headline",
+        "id": "review_id, id, id.label",
+        "rating": "rating, star rating, score, stars, star, im:rating.label, attributes.rating, review rating, "
+        "comments.0.userComment.starRating, user rating, ratings, review score, rating (1-5)",
+        "date": "date, review submit date and time, at, review date, created, created at, created date, "
+        "attributes.createdDate, submitted, submitted at, timestamp, time, datetime, published, updated, "
+        "updated.label, last modified, comments.0.userComment.lastModified.seconds",
+        "version": "version, app version name, reviewCreatedVersion, app version, im:version.label, "
+        "comments.0.userComment.appVersionName, app version code",
+        "source": "app, app name, package name, app id, application, package, product",
+    },
+    ["text"],
+)
+
+_EMAIL = r"[\w.+%-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"
+_PHONE = re.compile(r"(?<![\w$€£#.,/-])(?:\+|\(\+?)?\d(?:(?:[ .-]|\) ?-?| ?\()?\d){6,14}(?![\w:/]|[.,-]\d)")
+# Dates, spans of years, round amounts and version numbers.
+_NOT_PHONE = re.compile(
+    r"\d{4}[.-]\d\d?[.-]\d\d?( \d+)?|\d\d?[.-]\d\d?[.-]\d{2,4}( \d+)?|(19|20)\d\d[ -](19|20)\d\d|\d{1,3}([ .]?000){2,}|"
+    r"\d{1,8}|\d+\.\d+|(\d+\.)+\d(\.\d+)*( \d+)?|\d+-\d*00|\d+ \d{1,3}"
+)
+
+
+def read_reviews(paths: Sequence[Path], options: ReadOptions) -> Reading:
+    """One row per review: review_id, app, version, date, text."""
+    return reviews_from(load_tables(paths, options, REVIEWS.names), options)
+
+
+def reviews_from(tables: Sequence[Table], options: ReadOptions, dated: bool = True) -> Reading:
+    """`read_reviews` for tables that are already loaded. Unless `dated`, dates are not read."""
+    tally = Tally("reviews")
+    matches = REVIEWS.select(tables, options)
+    parts = [_rows(match, options, dated, tally).assign(part=part) for part, match in enumerate(matches)]
+    rows = pd.concat(parts, ignore_index=True)
+    rows = tally.drop(rows, rows["text"] == "", "without text")
+    rows = tally.drop(rows, _is_repeat(rows), "repeated")
+    rows = tally.drop(rows, rows["rating"] > options.max_rating, f"rated above {options.max_rating}")
+    if options.english_only:
+        rows = tally.drop(rows, ~is_english(rows["text"]), "not in English")
+    positions = pd.Series(rows.index + 1, index=rows.index).astype("str")
+    rows = rows.assign(review_id=unique_ids(rows["review_id"], "row-" + positions), text=mask_contacts(rows["text"]))
+    advice = "--max-rating 5 keeps every rating, and --no-english-only every language."
+    return tally.finish(rows[["review_id", "app", "version", "date", "text"]], advice)
+
+
+def mask_contacts(texts: pd.Series) -> pd.Series:
+    """Replace e-mail addresses and phone numbers."""
+    texts = texts.copy()
+    addressed = texts.str.contains("@", regex=False)
+    texts[addressed] = texts[addressed].str.replace(re.compile(_EMAIL), "[email]", regex=True)
+    numbered = texts.str.contains(r"\d(?:[ .()-]{0,2}\d){6}")
+    texts[numbered] = texts[numbered].str.replace(
+        _PHONE, lambda found: found[0] if _NOT_PHONE.fullmatch(found[0]) else "[phone]", regex=True
+    )
+    return texts
+
+
+def _rows(match: Match, options: ReadOptions, dated: bool, tally: Tally) -> pd.DataFrame:
+    if not dated:
+        match = Match(match.table, {role: name for role, name in match.columns.items() if role != "date"})
+    tally.use(match)
+    return pd.DataFrame(
+        {
+            "review_id": match["id"],
+            "app": match["source"],
+            "version": match["version"],
+            "date": read_dates(match, options.date_format),
+            "text": _with_title(match["title"], match["text"]).str.slice(0, MAX_REVIEW_CHARACTERS),
+            "rating": _ratings(match) if options.max_rating < 5 else 0,
+        }
+    )
+
+
+def _with_title(titles: pd.Series, texts: pd.Series) -> pd.Series:
+    """The title as a first sentence, unless the text itself starts with it."""
+    starts = titles.str.rstrip(".…")
+    echoed = [text.startswith(start) for text, start in zip(texts.tolist(), starts.tolist(), strict=True)]
+    titles = titles.mask(pd.Series(echoed, index=titles.index, dtype=bool), "")
+    is_open = (titles != "") & (texts != "") & ~titles.str.contains(r"[.!?…]$")
+    return (titles.mask(is_open, titles + ".") + " " + texts).str.strip()
+
+
+def _ratings(match: Match) -> pd.Series:
+    """Stars from 1 to 5, NaN where there are none."""
+    cells = match["rating"]
+    stars = cells.map({cell: _stars(cell) for cell in cells.unique()}).astype(float)
+    if (wrong := (stars < 0) | (stars > 5)).any():
+        raise match.fault("rating", wrong, "is not a rating from 1 to 5. Correct it, or give --max-rating 5.")
+    return stars
+
+
+def _stars(cell: str) -> float:
+    """Read 2, 2.0, "2 stars", "2/5", "two" and "★★☆☆☆"; -1 for anything else."""
+    words = ["one", "two", "three", "four", "five"]
+    if number := re.search(r"-?\d+([.,]\d+)?", cell):
+        return float(number[0].replace(",", "."))
+    if drawn := len(re.findall("[★⭐*]", cell)):
+        return drawn
+    if not cell or cell.lower() in BLANKS:
+        return float("nan")
+    first = cell.lower().split()[0]
+    return words.index(first) + 1 if first in words else -1
+
+
+def _is_repeat(rows: pd.DataFrame) -> pd.Series:
+    """Rows that another row gives again.
+
+    An id counts only in a file where ids tell reviews apart; of an edited review, the latest form stays. Without such
+    an id, equal rows of one file are different people's reviews, and only another file can repeat them.
+    """
+    by_file = rows.groupby("part")
+    trusted = (by_file["review_id"].transform("nunique") > by_file["text"].transform("nunique") / 2) & (
+        rows["review_id"] != ""
+    )
+    # Row numbers start again in each file, so a short id needs the same text too; a store's long id does not.
+    is_store_id = trusted & (rows["review_id"].str.len() > 8) & (by_file["review_id"].transform("nunique") > 1)
+    is_store_id &= rows.groupby(["part", "app", "review_id"])["text"].transform("nunique") == 1
+    keys = rows.assign(text=rows["text"].mask(is_store_id, "")).sort_values("date", ascending=False, kind="stable")
+    same_id = keys.duplicated(["app", "review_id", "text"]).reindex(rows.index) & trusted
+    rest = rows[~same_id]
+    content = ["app", "version", "date", "text"]
+    rest = rest.assign(
+        occurrence=rest.groupby(["part", *content], dropna=False).cumcount(),
+        review_id=rest["review_id"].where(is_store_id, ""),
+    )
+    return same_id | rest.duplicated([*content, "review_id", "occurrence"]).reindex(rows.index, fill_value=False)

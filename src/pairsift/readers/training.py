@@ -1,0 +1,37 @@
+"""Training data of whichever kind the files hold."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pairsift.errors import PairsiftError
+from pairsift.readers.layouts import describe
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.pairs import PAIRS, holds_pairs, pairs_from
+from pairsift.readers.reading import Reading
+from pairsift.readers.reports import REPORTS, reports_from
+from pairsift.readers.requirements import REQUIREMENTS, load_document
+from pairsift.readers.reviews import REVIEWS, reviews_from
+from pairsift.readers.tables import load_tables
+
+_ALTERNATIVES = {
+    "stories": (REVIEWS, "reviews with a 'text' column (--text-column)"),
+    "conflicts": (REQUIREMENTS, "a file of id pairs ('id_a', 'id_b') together with the requirements"),
+    "duplicates": (REPORTS, "reports with 'id', 'title' (--title-column) and 'duplicates' columns"),
+}
+
+
+def read_training(paths: Sequence[Path], options: ReadOptions, task: str) -> Reading:
+    """Pairs for any task; otherwise reviews for stories, or reports for duplicates."""
+    if task not in _ALTERNATIVES:
+        raise PairsiftError(f"Unknown task {task!r}. Use {', '.join(_ALTERNATIVES)}.")
+    layout, alternative = _ALTERNATIVES[task]
+    tables = load_tables(paths, options, [*PAIRS.names, *layout.names], load_document if task == "conflicts" else None)
+    names_pairs = options.text_a_column or options.text_b_column or options.label_column
+    if names_pairs or all(table.cells.empty for table in tables) or any(holds_pairs(t, options) for t in tables):
+        return pairs_from(tables, options, task)
+    if task != "conflicts" and (options.text_column or any(layout.fits(table, options) for table in tables)):
+        return reviews_from(tables, options, dated=False) if task == "stories" else reports_from(tables, options)
+    raise PairsiftError(
+        f"Cannot train on {tables[0].name}. {describe(tables[0])}. The {task} task needs pairs in the columns 'text_a', "
+        f"'text_b' and 'label' (or give --text-a-column, --text-b-column and --label-column), or {alternative}."
+    )
