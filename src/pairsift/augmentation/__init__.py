@@ -1,0 +1,1 @@
+"""Text augmenters, the guards on them, and the requirement tagger."""

@@ -1,0 +1,92 @@
+"""Words as they are used about software. WordNet's usual sense of `crash`, `log` or `screen` is another one.
+
+A word listed here takes its synonyms from here alone. In a line, `a b` are interchangeable, and in `a > b` only `b` may
+stand for `a`. Verbs are listed by what follows them.
+"""
+
+_SYNONYMS = {
+    "NOUN": """
+        app application; issue problem; bug > defect glitch; glitch > bug; defect fault flaw; error > fault
+        photo picture; image pic > picture; photograph > photo; ad advertisement advert; commercial > ad advert
+        phone > handset smartphone; film movie; song > track; video > clip; folder directory; alert > warning
+        warning > alert; notification > alert; customer > client; option > choice; website site; setting > preference
+        method technique; way > method; purchase > order; refund > reimbursement; fee > charge; price cost
+        location > position; feature > capability; capability > ability; functionality > capability; type kind
+        information info; result > outcome; failure > malfunction; delay > lag; lag > delay; update > upgrade
+        upgrade > update; version > release; comment > remark; reply response; request > demand; task > job
+        user > end_user; administrator admin; operator > human_operator; system > software_system; component > module
+        display > screen; screen > display; list > listing; route > path; area region; status > state; goal objective
+        modification change; command > instruction; document > doc; email > mail; store shop; car vehicle
+        driver > _; money > cash; friend > buddy; help assistance; limit > cap; part > portion; example > sample
+    """,
+    "VERB object": """
+        show display; delete remove erase; open > launch; launch > open start; start > begin launch; begin > start
+        close > shut exit; exit quit; choose select pick; buy purchase; get > receive obtain; receive > get
+        obtain acquire; send transmit; change modify alter; edit > modify; update > upgrade; upgrade > update
+        use utilize; fix repair; solve resolve; provide supply; allow permit; need require; create > make generate
+        generate produce; store save; keep > retain; retain > keep; maintain > keep; view > see; watch > view
+        check > inspect; verify confirm; validate > verify; find locate; detect > identify; identify > recognize
+        click tap > press; press > push tap; hit > press; type > enter; enter > input; restart reboot; refresh reload
+        notify alert inform; calculate compute; perform > execute; execute > run perform; finish complete
+        stop halt; terminate > end; monitor > track; track > monitor; record > log; log > record; retrieve fetch
+        enable > activate; activate > enable; disable deactivate; contain > include hold; include > contain
+        define specify; handle > process; process > handle; prevent > block; contact > reach; replace > substitute
+        submit > send; assign allocate; indicate > show; try > test; download > fetch; connect link; reject refuse
+        support > accommodate; throw > raise; cause > produce; build > construct; help assist; fill > _
+    """,
+    "VERB alone": """
+        freeze hang; work function; start begin; open launch; close > quit exit; exit quit; stop halt; appear > show_up
+        disappear vanish; happen occur; restart reboot; refresh reload; respond > react; reply > respond
+        finish > end; lag > stutter; update upgrade; stay remain; crash > fail; operate > function; return > _
+    """,
+    "VERB infinitive": "try attempt; start begin; want > wish; need > have; seem appear; choose opt",
+    "VERB gerund": "keep continue; start begin; stop quit",
+    "VERB clause": "say state; show indicate; think believe; verify confirm; notice observe; allow > _; realize > see",
+    "ADJ": """
+        wrong incorrect; correct > right; blank empty; slow sluggish; fast quick; big large; small > little tiny
+        terrible horrible awful; bad > poor; annoying irritating; useless worthless; frustrating > annoying
+        whole entire; previous prior; old > older; new > fresh; current > present; available > accessible
+        multiple > several; specific particular; constant continual; buggy glitchy; strange odd weird; hard difficult
+        easy simple; main primary; additional extra; exact precise; stupid dumb; ridiculous absurd; same > identical
+    """,
+    "ADV": """
+        constantly continually; randomly > unpredictably; properly correctly; immediately instantly; quickly rapidly
+        completely totally entirely; suddenly abruptly; often frequently; sometimes occasionally; recently lately
+        really truly; usually normally typically; almost nearly; finally eventually; currently presently
+    """,
+}
+_TERMS = """
+    access account action address answer argument array article attribute background balance bank bar battery block
+    board book bookmark boot box branch browser buffer build business button cache call camera card case cell channel
+    character charge chat check child class client cloud cluster code column company condition configuration connection
+    console contact container content context control controller copy core crash credit data database date deal
+    default design desktop development device dialog disk domain drive driver editor element engine entry environment
+    event exception extension feed field file filter flag flight form format frame function game ground group handler
+    head header history home host icon index input instance interface item job key keyboard language layer layout level
+    library line link load lock log loop machine manager map mark master match member memory menu message mode model
+    module mouse name network news node note number object operation order output package page parent password patch
+    path people person picture place plan platform play point port post power process product profile program project
+    property protocol query question queue range reason record reference region release report resource review role
+    root row rule run scan schedule script search section security sense server service session set share shell sign
+    signal site size software sound source space stack star state statement step story stream string stuff style
+    support switch tab table tag target term terminal test text theme thing thread time token tool trace track tree
+    trip unit value variable view volume web window word work world write
+    be have do go come get give take make put let see look know say tell ask read turn keep leave bring hold mean feel
+    add pay lose move pass pull push drop break cut love like hate suck spend wait cancel install reset meet follow
+    good great last next other little long high low right sure able free full real different black white dead open
+    just even still also very so too now then again back ever already well much pretty actually
+"""
+TERMS = frozenset(_TERMS.split())
+
+
+def _read(lines: str) -> dict[str, list[str]]:
+    entries: dict[str, list[str]] = {}
+    for group in filter(str.strip, lines.replace("\n", ";").split(";")):
+        words, _, stand_ins = group.partition(">")
+        for word in words.split():
+            others = [other.replace("_", " ") for other in (stand_ins or words).split() if other not in (word, "_")]
+            entries.setdefault(word, []).extend(others)
+    return entries
+
+
+SYNONYMS = {use: _read(lines) for use, lines in _SYNONYMS.items()}
