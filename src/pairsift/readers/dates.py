@@ -1,18 +1,23 @@
 """Dates in the spellings of exports and spreadsheets. A file has one order of day and month."""
 
+import logging
 import warnings
 
 import pandas as pd
 
-from pairsift.readers.layouts import Match
+from pairsift.readers.layouts import BLANKS, Match
+
+logger = logging.getLogger(__name__)
 
 _DAY_AND_MONTH = r"^(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
-BLANKS = ["", "-", "--", "n/a", "na", "nan", "nat", "none", "null", "unknown", "#n/a", "\\n"]
 _ORDERS = {"day-first": True, "month-first": False}
 
 
-def read_dates(match: Match, date_format: str | None) -> pd.Series:
-    """The `date` role as naive UTC times, NaT where it is blank."""
+def read_dates(match: Match, date_format: str | None, exact: bool = True) -> pd.Series:
+    """The `date` role as naive UTC times, NaT where it is blank.
+
+    Unless `exact`, dates that could be day-first or month-first pass with a warning if both put the rows in one order.
+    """
     cells = match["date"]
     cells = cells[~cells.str.lower().isin(BLANKS)]
     dates = _parse(cells, "ISO8601" if date_format in _ORDERS else date_format or "ISO8601")
@@ -24,7 +29,7 @@ def read_dates(match: Match, date_format: str | None) -> pd.Series:
         numbers = cells[cells.str.fullmatch(r"\d{5}([.,]\d+)?|\d{9,13}(\.\d+)?")]
         dates = _from_numbers(numbers).reindex(cells.index).fillna(dates)
         if not (spelt := cells[dates.isna()]).empty:
-            dates = dates.fillna(_from_spelling(match, spelt, _ORDERS.get(date_format or "")))
+            dates = dates.fillna(_from_spelling(match, spelt, _ORDERS.get(date_format or ""), exact))
         problem = "is not a date. Correct it, or give --date-format or --date-column."
     if dates.isna().any():
         raise match.fault("date", dates.isna(), problem)
@@ -44,19 +49,24 @@ def _from_numbers(cells: pd.Series) -> pd.Series:
     return pd.to_datetime(seconds.round(), unit="s").astype("datetime64[us]")
 
 
-def _from_spelling(match: Match, cells: pd.Series, day_first: bool | None) -> pd.Series:
-    numeric = cells.str.match(_DAY_AND_MONTH)
-    if numeric.any():
+def _from_spelling(match: Match, cells: pd.Series, day_first: bool | None, exact: bool) -> pd.Series:
+    numeric = cells[cells.str.match(_DAY_AND_MONTH)]
+    if day_first is None and not numeric.empty:
+        day_first = _is_day_first(match, numeric)
         if day_first is None:
-            day_first = _is_day_first(match, cells[numeric])
-        cells = cells.str.replace(_DAY_AND_MONTH, r"\3/\1/\4" if day_first else r"\1/\3/\4", regex=True)
-        # The parser would swap an impossible month with the day.
-        cells = cells.mask(cells.str.match(r"(1[3-9]|[2-9]\d)[./-]\d{1,2}[./-]\d"), "")
-    return _parse(cells.where(cells.str.contains(r"\d\D+\d"), ""), "mixed")
+            day_first = _harmless_order(match, numeric, exact)
+    return _in_order(cells, bool(day_first))
 
 
-def _is_day_first(match: Match, cells: pd.Series) -> bool:
-    """Decide by the dates themselves, then by the file's other date columns; never guess."""
+def _in_order(cells: pd.Series, day_first: bool) -> pd.Series:
+    cells = cells.str.replace(_DAY_AND_MONTH, r"\3/\1/\4" if day_first else r"\1/\3/\4", regex=True)
+    # The parser would swap an impossible month with the day, and complete a date that has no year.
+    is_whole = cells.str.contains(r"\d{4}\D|\D\d{4}|^\w+[./ -]\w+[./ -]\d\d\b")
+    return _parse(cells.where(is_whole & ~cells.str.match(r"(1[3-9]|[2-9]\d)/\d{1,2}/\d"), ""), "mixed")
+
+
+def _is_day_first(match: Match, cells: pd.Series) -> bool | None:
+    """Decide by the dates themselves, then by the file's other date columns. None if nothing tells."""
     first, second = _leading_numbers(cells)
     if (first > 12).any() and (second > 12).any():
         example = cells[(first > 12).idxmax()]
@@ -64,14 +74,24 @@ def _is_day_first(match: Match, cells: pd.Series) -> bool:
     if (first > 12).any() or (second > 12).any() or (first == second).all():
         return bool((first > 12).any())
     others = [column for _, column in match.table.cells.items() if _holds_dates(column)]
-    other_first, other_second = _leading_numbers(pd.concat(others or [cells]))
-    if (other_first > 12).any() != (other_second > 12).any():
-        return bool((other_first > 12).any())
-    if cells.str.match(r"\d+\.").all():  # no country writes dots with the month first
-        return True
-    raise match.fault(
+    first, second = _leading_numbers(pd.concat(others or [cells]))
+    if (first > 12).any() != (second > 12).any():
+        return bool((first > 12).any())
+    return True if cells.str.match(r"\d+\.").all() else None  # dots go with the day first
+
+
+def _harmless_order(match: Match, cells: pd.Series, exact: bool) -> bool:
+    """The reading that spans less time, if the choice cannot change which row is earlier."""
+    first, second = _leading_numbers(cells)
+    doubt = match.fault(
         "date", first != second, "could be day-first or month-first. Give --date-format day-first or month-first."
     )
+    by_day, by_month = _in_order(cells, True), _in_order(cells, False)
+    if exact or not by_day.rank().equals(by_month.rank()):
+        raise doubt
+    day_first = bool(by_day.max() - by_day.min() <= by_month.max() - by_month.min())
+    logger.warning("%s Read as %s-first; the order is the same either way.", doubt, "day" if day_first else "month")
+    return day_first
 
 
 def _holds_dates(column: pd.Series) -> bool:

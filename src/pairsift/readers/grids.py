@@ -19,6 +19,7 @@ IsKnown = Callable[[str], bool]
 
 HEADER_SEARCH_ROWS = 30
 _SEPARATORS = ",\t;|"
+_ONE_COLUMN = "\x1f"  # a separator that never occurs
 
 
 def find_header(grid: Grid, is_known: IsKnown) -> tuple[int, int]:
@@ -38,7 +39,7 @@ def split_text(path: Path, text: str, is_known: IsKnown) -> Grid:
     """The cells of CSV-like text, whatever its separator."""
     csv.field_size_limit(MAX_FILE_BYTES)
     text = re.sub(r'\A"?sep=.*', "", text)  # a hint for Excel
-    separator = _separator(text, is_known)
+    separator, _ = _separator(text, is_known)
     rows: Grid = []
     reader = _reader(text, separator, strict=True)
     line = 1
@@ -48,7 +49,9 @@ def split_text(path: Path, text: str, is_known: IsKnown) -> Grid:
             line = reader.line_num + 1
     except csv.Error as error:
         rows = list(_reader(text, separator, quoting=csv.QUOTE_NONE))
-        if separator == "," or len({len(row) for row in rows if len(row) > 1}) > 1:
+        # Scripts write tab-separated files and plain lists without any quoting.
+        is_unquoted = separator in ("\t", _ONE_COLUMN) and len({len(row) for row in rows if len(row) > 1}) <= 1
+        if not is_unquoted or "end of data" in str(error):
             raise PairsiftError(
                 f"{path}, line {line}: a quotation mark is not closed or not doubled, or the file is cut short."
             ) from error
@@ -59,19 +62,28 @@ def _reader(text: str, separator: str, **dialect: Any) -> Any:
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, **dialect)
 
 
-def _separator(text: str, is_known: IsKnown) -> str:
-    """The separator that reveals the most known names or, failing that, the most rows of one width."""
+def is_table(text: str, is_known: IsKnown) -> bool:
+    """Whether text has columns under a header, rather than being a plain list."""
+    separator, known = _separator(text, is_known)
+    return separator != _ONE_COLUMN and known > 1
 
-    def merit(separator: str) -> tuple[int, int]:
+
+def _separator(text: str, is_known: IsKnown) -> tuple[str, int]:
+    """The separator that reveals the most known names or, failing that, rows of one width; and how many names."""
+
+    def merit(separator: str) -> tuple[int, float]:
         rows: Grid = []
         with suppress(csv.Error):
-            rows.extend(islice(_reader(text[:500_000], separator), 2 * HEADER_SEARCH_ROWS))
+            rows.extend(islice(filter(None, _reader(text[:500_000], separator)), 2 * HEADER_SEARCH_ROWS))
         position, known = find_header(rows, is_known)
         if known:
             return known, len(rows[position])
-        return 0, max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        alike = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        return 0, alike if alike > 0.7 * len(rows) else 0
 
-    return max(_SEPARATORS, key=merit)
+    merits = {separator: merit(separator) for separator in _ONE_COLUMN + _SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    return best, merits[best][0]
 
 
 def workbook_grids(path: Path) -> Iterator[tuple[str, Grid]]:

@@ -29,12 +29,21 @@ PAIR_LABELS: Mapping[str, Mapping[str, str]] = {
 
 def read_labels(match: Match, spellings: Mapping[str, str]) -> pd.Series:
     """The `label` role in standard spelling, "" where it is blank. An unknown label is an error."""
-    known = {_label_key(word): label for label, words in spellings.items() for word in words.split(", ")} | {"": ""}
-    cells = match["label"]
-    labels = cells.map({cell: known.get(_label_key(cell)) for cell in cells.unique()})
+    labels = _standard(match["label"], spellings)
     if labels.isna().any():
         raise match.fault("label", labels.isna(), f"is not a known label. Use {', '.join(spellings)}.")
     return labels.astype("str")
+
+
+def holds_labels(cells: pd.Series, spellings: Mapping[str, str]) -> bool:
+    """Whether a column is nearly all labels, of more than one kind."""
+    labels = _standard(cells[cells != ""], spellings)
+    return bool(labels.nunique() > 1 and labels.notna().mean() > 0.9 and cells.duplicated().any())
+
+
+def _standard(cells: pd.Series, spellings: Mapping[str, str]) -> pd.Series:
+    known = {_label_key(word): label for label, words in spellings.items() for word in words.split(", ")} | {"": ""}
+    return cells.map({cell: known.get(_label_key(cell)) for cell in cells.unique()})
 
 
 def _label_key(cell: str) -> str:

@@ -1,6 +1,7 @@
 """Which texts are English, judged by the text alone."""
 
 import functools
+import re
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,8 @@ _ENGLISH_WORD = (
     r"just|very|even|after|please|work|works|working|keeps|because|why|now|there|would|any|my|get|are|out|bad|worst)\b"
 )
 _SAMPLE_CHARACTERS = 400
-_FOREIGN_CONFIDENCE = 0.9
+_LATIN = re.compile(r"[a-z\u00df-\u024f]")
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u2e80-\ud7ff\uff00-\uffef]")
 
 
 def is_english(texts: pd.Series) -> pd.Series:
@@ -27,8 +29,14 @@ def is_english(texts: pd.Series) -> pd.Series:
 
 
 def _judge(text: str) -> bool:
-    language, confidence = _identifier().classify(text)
-    return language == "en" or bool(confidence < _FOREIGN_CONFIDENCE)
+    if len(_OTHER_SCRIPT.findall(text)) > len(_LATIN.findall(text)):
+        return False
+    text = _OTHER_SCRIPT.sub("", text)  # a few such signs would outweigh whole sentences of English
+    words = re.findall(r"[^\W\d]+", text)
+    chances = dict(_identifier().rank(" ".join(words)))
+    # How many times likelier than English another language must be; one or two words are weak evidence.
+    odds = 10 if len(words) > 2 else 100
+    return max(chances.values()) < odds * chances["en"]
 
 
 @functools.cache

@@ -1,8 +1,8 @@
 """A layout is a row of column names. This finds a layout's columns in tables, or says what is missing."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -11,6 +11,9 @@ from pairsift.readers.options import ReadOptions
 from pairsift.readers.tables import Table, column_key
 
 logger = logging.getLogger(__name__)
+
+# What spreadsheets and scripts write for a missing date or number. In a text or an id these stay as typed.
+BLANKS = ["", "-", "--", "n/a", "na", "nan", "nat", "none", "null", "unknown", "#n/a", "#div/0!", "#value!", "#ref!"]
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,21 @@ class Match:
         return role in self.columns
 
     def __getitem__(self, role: str) -> pd.Series:
-        """The role's cells without surrounding space; all blank if the table has no such column."""
+        """The role's cells in one Unicode form, without stray spaces; all blank if the table has no such column."""
         cells = self.table.cells
         if role not in self.columns:
             return pd.Series("", index=cells.index, dtype="str")
-        return cells[[self.columns[role]]].iloc[:, 0].str.strip()
+        column = cells[[self.columns[role]]].iloc[:, 0].str.normalize("NFC")
+        column = column.str.replace("[\u00a0\u202f]", " ", regex=True).str.replace("[\u200b\ufeff]", "", regex=True)
+        return column.str.replace("\r\n?", "\n", regex=True).str.strip()
+
+    def only(self, rows: pd.Index) -> "Match":
+        """The same columns, for these rows alone."""
+        return replace(self, table=replace(self.table, cells=self.table.cells.loc[rows]))
+
+    def without(self, role: str) -> "Match":
+        """The same rows, with this role left unread."""
+        return replace(self, columns={other: name for other, name in self.columns.items() if other != role})
 
     def fault(self, role: str, wrong: pd.Series, problem: str) -> PairsiftError:
         """An error that names the file, row, column and value of the first wrong cell."""
@@ -43,6 +56,7 @@ class Layout:
 
     roles: Mapping[str, str]
     required: Sequence[str]  # "title|text" needs either
+    infer: Callable[[Table], dict[str, str]] = lambda _: {}  # columns known by their content rather than their name
 
     def aliases(self, role: str) -> list[str]:
         return self.roles[role].split(", ")
@@ -56,7 +70,8 @@ class Layout:
         present = {column_key(name): name for name in reversed(table.cells.columns)}
         chosen = self._chosen(options)
         columns = {role: present[column_key(name)] for role, name in chosen.items() if column_key(name) in present}
-        for role in [role for role in self.roles if role not in chosen]:
+        columns |= {role: name for role, name in self.infer(table).items() if role not in chosen}
+        for role in [role for role in self.roles if role not in chosen and role not in columns]:
             found = [present[key] for key in map(column_key, self.aliases(role)) if key in present]
             if free := [name for name in found if name not in columns.values()]:
                 columns[role] = next((name for name in free if table.cells[[name]].ne("").any(axis=None)), free[0])

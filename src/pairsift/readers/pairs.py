@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from pairsift.errors import PairsiftError
-from pairsift.readers.labels import PAIR_LABELS, read_labels
+from pairsift.readers.labels import PAIR_LABELS, holds_labels, read_labels
 from pairsift.readers.layouts import Layout, Match
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import Reading, Tally
@@ -114,8 +114,19 @@ def _rows(match: Match, options: ReadOptions, task: str | None, tally: Tally) ->
     if task and "label" in match:
         rows["label"] = read_labels(match, PAIR_LABELS[task])
     elif task:
+        _refuse_unnamed_labels(match, task)
         rows["label"] = next(iter(PAIR_LABELS[task]))
     return rows
+
+
+def _refuse_unnamed_labels(match: Match, task: str) -> None:
+    """Pairs without labels are all positive, which would be a silent misreading if the labels only had an odd name."""
+    for name, column in match.table.cells.items():
+        if name not in match.columns.values() and holds_labels(column, PAIR_LABELS[task]):
+            raise PairsiftError(
+                f"{match.table.name}: the column {name!r} seems to hold labels. "
+                f"Give --label-column {name!r}, or remove it if every pair is positive."
+            )
 
 
 def _linked_pairs(

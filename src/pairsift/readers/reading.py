@@ -60,9 +60,9 @@ class Tally:
         return Reading(self.kind, table.reset_index(drop=True), rows_read, dict(self.skipped), self.columns)
 
 
-def unique_ids(ids: pd.Series, fallback: pd.Series) -> pd.Series:
-    """Ids as typed, with `fallback` for blanks, and "#2", "#3" and so on after repeats."""
-    ids = ids.where(ids != "", fallback)
+def unique_ids(ids: pd.Series) -> pd.Series:
+    """Ids as typed, with "#2", "#3" and so on after repeats. A blank becomes "row-" and its position."""
+    ids = ids.where(ids != "", "row-" + (ids.index.to_series() + 1).astype("str"))
     while ids.duplicated().any():
         repeat = ids.groupby(ids).cumcount()
         ids = ids.where(repeat == 0, ids + "#" + (repeat + 1).astype("str"))

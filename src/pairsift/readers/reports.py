@@ -22,7 +22,8 @@ REPORTS = Layout(
         "title": "title, summary, fields.summary, short_desc, subject, issue title, bug title, short description",
         "text": "body, description, fields.description, text, comments.0.text, body_markdown, long description, "
         "details, content, question, report",
-        "id": "issue key, key, number, bug id, iid, id, issue id, question id, post id, ticket id, ticket, #, issue, bug",
+        "id": "issue key, key, number, bug id, iid, id, issue id, question id, post id, ticket id, ticket, #, "
+        "issue, bug",
         "date": "created, fields.created, created at, creation time, creation date, creation_ts, opened, opendate, "
         "created date, created on, date created, created at (UTC), reported, date",
         "components": "components, component, component/s, fields.components, tags, labels",
@@ -40,46 +41,59 @@ _LINK_COLUMN = re.compile(
 _VERDICT = re.compile(r"(?i)\b(duplicated?|dupe?|wontfix|invalid|resolved|resolution|closed|stale)\b")
 
 
-def read_reports(paths: Sequence[Path], options: ReadOptions) -> Reading:
-    """One row per report: id, title, body, created, components, duplicates, tracker."""
-    return reports_from(load_tables(paths, options, REPORTS.names), options)
+def read_reports(paths: Sequence[Path], options: ReadOptions, exact_dates: bool = False) -> Reading:
+    """One row per report: id, title, body, created, components, duplicates, tracker.
+
+    Ask for `exact_dates` when more than their order matters: ambiguous ones are then always an error.
+    """
+    return reports_from(load_tables(paths, options, REPORTS.names), options, exact_dates)
 
 
-def reports_from(tables: Sequence[Table], options: ReadOptions) -> Reading:
+def reports_from(tables: Sequence[Table], options: ReadOptions, exact_dates: bool = False) -> Reading:
     """`read_reports` for tables that are already loaded."""
     tally = Tally("reports")
-    rows = pd.concat([_rows(match, options, tally) for match in REPORTS.select(tables, options)], ignore_index=True)
-    rows = tally.drop(rows, (rows["title"] == "") & (rows["body"] == ""), "without text")
+    matches = REPORTS.select(tables, options)
+    parts = [_rows(match, options, exact_dates, tally).assign(part=part) for part, match in enumerate(matches)]
+    rows = pd.concat(parts, ignore_index=True)
     # Trackers that number from 1 share ids, so a repeat also has the same time of creation or, lacking one, title.
-    rows["identity"] = rows["id"] + "\n" + rows["created"].astype("str").fillna(rows["title"])
+    # A key such as WEB-12 names its project, and is enough unless one file gives it to different reports.
+    is_key = rows["id"].str.fullmatch(r"[A-Z]\w+-\d+") & (
+        rows.groupby(["part", "id"])["title"].transform("nunique") == 1
+    )
+    rows["identity"] = rows["id"] + "\n" + rows["created"].astype("str").fillna(rows["title"]).mask(is_key, "")
     linked = rows[rows["duplicates"] != ""]
     rows["duplicates"] = rows["identity"].map(linked.groupby("identity")["duplicates"].agg(" ".join)).fillna("")
     rows = tally.drop(rows, rows.duplicated("identity", keep="last") & (rows["id"] != ""), "repeated")
-    positions = pd.Series(rows.index + 1, index=rows.index).astype("str")
-    ids = unique_ids(rows["id"], "row-" + positions)
+    ids = unique_ids(rows["id"])
     rows = rows.assign(duplicates=_mutual_links(rows, ids), id=ids)
-    return tally.finish(rows.drop(columns="identity"))
+    return tally.finish(rows.drop(columns=["identity", "part"]))
 
 
-def _rows(match: Match, options: ReadOptions, tally: Tally) -> pd.DataFrame:
+def _rows(match: Match, options: ReadOptions, exact_dates: bool, tally: Tally) -> pd.DataFrame:
+    unwanted = {
+        "pull requests": ~match["pull request"].str.lower().isin(["", "false"]),
+        "not questions": ~match["post type"].isin(["", "1", "1.0"]),
+        "without text": (match["title"] == "") & (match["text"] == ""),
+    }
     cells = match.table.cells
+    for reason, marked in unwanted.items():
+        cells = tally.drop(cells, marked[cells.index], reason)
+    match = match.only(cells.index)
     link_columns = [name for name in dict.fromkeys(cells.columns) if _LINK_COLUMN.fullmatch(column_key(name))]
     tally.use(Match(match.table, match.columns | ({"duplicates": ", ".join(link_columns)} if link_columns else {})))
     component_columns = [match.columns["components"]] if "components" in match else []
     trackers = match["source"].str.replace(r"^https?://.*/repos/", "", regex=True)
-    rows = pd.DataFrame(
+    return pd.DataFrame(
         {
             "id": match["id"],
             "title": match["title"].map(clean_title).astype("str"),
             "body": match["text"].map(clean_report).astype("str"),
-            "created": read_dates(match, options.date_format),
+            "created": read_dates(match, options.date_format, exact_dates),
             "components": _joined(cells, component_columns).map(_components).astype("str"),
             "duplicates": _joined(cells, link_columns).str.replace(r"[;,\s]+", " ", regex=True).str.strip(),
             "tracker": trackers.replace("", match.table.file),
         }
     )
-    rows = tally.drop(rows, ~match["pull request"].str.lower().isin(["", "false"]), "pull requests")
-    return tally.drop(rows, ~match["post type"][rows.index].isin(["", "1", "1.0"]), "not questions")
 
 
 def _joined(cells: pd.DataFrame, names: list[str]) -> pd.Series:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from pairsift.readers.dates import BLANKS, read_dates
+from pairsift.readers.dates import read_dates
 from pairsift.readers.language import is_english
-from pairsift.readers.layouts import Layout, Match
+from pairsift.readers.layouts import BLANKS, Layout, Match
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import Reading, Tally, unique_ids
 from pairsift.readers.tables import Table, load_tables
@@ -18,7 +18,8 @@ MAX_REVIEW_CHARACTERS = 10_000
 REVIEWS = Layout(
     {
         "text": "text, review text, content, review, body, review body, review content, content.label, "
-        "attributes.body, reviews, comments.0.userComment.text, comment, feedback, message, comments, review description",
+        "attributes.body, reviews, comments.0.userComment.text, comment, feedback, message, comments, "
+        "review description",
         "title": "title, review title, title.label, attributes.title, subject, headline",
         "id": "review_id, id, id.label",
         "rating": "rating, star rating, score, stars, star, im:rating.label, attributes.rating, review rating, "
@@ -31,6 +32,7 @@ REVIEWS = Layout(
         "source": "app, app name, package name, app id, application, package, product",
     },
     ["text"],
+    infer=lambda table: {"text": "1"} if not table.headed and table.cells.shape[1] == 1 else {},
 )
 
 _EMAIL = r"[\w.+%-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"
@@ -53,13 +55,11 @@ def reviews_from(tables: Sequence[Table], options: ReadOptions, dated: bool = Tr
     matches = REVIEWS.select(tables, options)
     parts = [_rows(match, options, dated, tally).assign(part=part) for part, match in enumerate(matches)]
     rows = pd.concat(parts, ignore_index=True)
-    rows = tally.drop(rows, rows["text"] == "", "without text")
     rows = tally.drop(rows, _is_repeat(rows), "repeated")
     rows = tally.drop(rows, rows["rating"] > options.max_rating, f"rated above {options.max_rating}")
     if options.english_only:
         rows = tally.drop(rows, ~is_english(rows["text"]), "not in English")
-    positions = pd.Series(rows.index + 1, index=rows.index).astype("str")
-    rows = rows.assign(review_id=unique_ids(rows["review_id"], "row-" + positions), text=mask_contacts(rows["text"]))
+    rows = rows.assign(review_id=unique_ids(rows["review_id"]), text=mask_contacts(rows["text"]))
     advice = "--max-rating 5 keeps every rating, and --no-english-only every language."
     return tally.finish(rows[["review_id", "app", "version", "date", "text"]], advice)
 
@@ -77,16 +77,19 @@ def mask_contacts(texts: pd.Series) -> pd.Series:
 
 
 def _rows(match: Match, options: ReadOptions, dated: bool, tally: Tally) -> pd.DataFrame:
-    if not dated:
-        match = Match(match.table, {role: name for role, name in match.columns.items() if role != "date"})
+    match = match if dated else match.without("date")
     tally.use(match)
+    texts = _with_title(match["title"], match["text"]).str.slice(0, MAX_REVIEW_CHARACTERS)
+    match = match.only(tally.drop(match.table.cells, texts == "", "without text").index)
+    ids, texts = match["id"], texts[texts != ""]
     return pd.DataFrame(
         {
-            "review_id": match["id"],
+            # An id that one file gives to several reviews, such as "redacted", identifies none of them.
+            "review_id": ids.where(texts.groupby([match["source"], ids]).transform("nunique") <= 2, ""),
             "app": match["source"],
             "version": match["version"],
             "date": read_dates(match, options.date_format),
-            "text": _with_title(match["title"], match["text"]).str.slice(0, MAX_REVIEW_CHARACTERS),
+            "text": texts,
             "rating": _ratings(match) if options.max_rating < 5 else 0,
         }
     )
@@ -113,33 +116,27 @@ def _ratings(match: Match) -> pd.Series:
 def _stars(cell: str) -> float:
     """Read 2, 2.0, "2 stars", "2/5", "two" and "★★☆☆☆"; -1 for anything else."""
     words = ["one", "two", "three", "four", "five"]
-    if number := re.search(r"-?\d+([.,]\d+)?", cell):
+    if cell.lower() in BLANKS:
+        return float("nan")
+    if number := re.search(r"-?\d+([.,]\d+)?([eE][+-]?\d+)?", cell):
         return float(number[0].replace(",", "."))
     if drawn := len(re.findall("[★⭐*]", cell)):
         return drawn
-    if not cell or cell.lower() in BLANKS:
-        return float("nan")
     first = cell.lower().split()[0]
     return words.index(first) + 1 if first in words else -1
 
 
 def _is_repeat(rows: pd.DataFrame) -> pd.Series:
-    """Rows that another row gives again.
-
-    An id counts only in a file where ids tell reviews apart; of an edited review, the latest form stays. Without such
-    an id, equal rows of one file are different people's reviews, and only another file can repeat them.
-    """
-    by_file = rows.groupby("part")
-    trusted = (by_file["review_id"].transform("nunique") > by_file["text"].transform("nunique") / 2) & (
-        rows["review_id"] != ""
-    )
-    # Row numbers start again in each file, so a short id needs the same text too; a store's long id does not.
-    is_store_id = trusted & (rows["review_id"].str.len() > 8) & (by_file["review_id"].transform("nunique") > 1)
+    """Rows that another row gives again; of an edited review, the latest form stays."""
+    has_id = rows["review_id"].str.contains(r"\d")
+    # Row numbers start again in each file, so only a store's long id, given to one text per file, is enough alone.
+    is_store_id = has_id & (rows["review_id"].str.len() > 8)
     is_store_id &= rows.groupby(["part", "app", "review_id"])["text"].transform("nunique") == 1
     keys = rows.assign(text=rows["text"].mask(is_store_id, "")).sort_values("date", ascending=False, kind="stable")
-    same_id = keys.duplicated(["app", "review_id", "text"]).reindex(rows.index) & trusted
-    rest = rows[~same_id]
+    same_id = keys.duplicated(["app", "review_id", "text"]).reindex(rows.index) & has_id
+    # Equal rows of one file may be different people's reviews: only another file can repeat them.
     content = ["app", "version", "date", "text"]
+    rest = rows[~same_id]
     rest = rest.assign(
         occurrence=rest.groupby(["part", *content], dropna=False).cumcount(),
         review_id=rest["review_id"].where(is_store_id, ""),

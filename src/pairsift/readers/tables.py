@@ -12,13 +12,16 @@ import pandas as pd
 
 from pairsift.errors import PairsiftError
 from pairsift.readers import sources
-from pairsift.readers.grids import Grid, IsKnown, find_header, split_text, workbook_grids
+from pairsift.readers.grids import Grid, IsKnown, find_header, is_table, split_text, workbook_grids
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.records import json_table, parquet_table
 
 logger = logging.getLogger(__name__)
 
 DocumentLoader = Callable[[Path, ReadOptions], pd.DataFrame]
+
+_FILLED = re.compile(r"(?!```\w*$)\s*\S")  # a code fence comes with a table copied from a page
+_TOTAL = re.compile(r"(?i)[\d\s.,]*(grand )?(totals?|sum):?\s[\d\s.,]*")
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,18 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
 
 
+def known_names(names: Iterable[str], options: ReadOptions) -> IsKnown:
+    """A test for cells that hold one of these column names, or one that the user gave."""
+    given = [value for setting, value in options if setting.endswith("_column") and value]
+    keys = {column_key(name) for name in [*names, *given]}
+    return lambda cell: len(cell) < 200 and column_key(cell) in keys
+
+
 def load_tables(
     paths: Sequence[Path], options: ReadOptions, names: Iterable[str], load_document: DocumentLoader | None = None
 ) -> list[Table]:
     """Every table in the files and folders. `names` are the column names by which a header is recognised."""
-    given = [value for setting, value in options if setting.endswith("_column") and value]
-    keys = {column_key(name) for name in [*names, *given]}
-
-    def is_known(cell: str) -> bool:
-        return len(cell) < 200 and column_key(cell) in keys
-
+    is_known = known_names(names, options)
     files = sources.expand(paths)
     namesakes = Counter(file.name for file in files)
     origins = [Path(path) for path in paths]
@@ -98,7 +103,10 @@ def _load(
         yield "", _numbered(load_document(path, options)), True
     elif suffix in sources.DELIMITED or not suffix:
         text = sources.read_text(path, options.encoding)
-        yield "", *grid_cells(path, split_text(path, text, is_known), is_known)
+        if load_document and suffix in (".txt", "") and not is_table(text, is_known):
+            yield "", _numbered(load_document(path, options)), True
+        else:
+            yield "", *grid_cells(path, split_text(path, text, is_known), is_known)
     else:
         raise PairsiftError(f"{path}: {suffix} is not a known format. Use one of {' '.join(sorted(sources.SUFFIXES))}.")
 
@@ -110,7 +118,9 @@ def _numbered(cells: pd.DataFrame) -> pd.DataFrame:
 def grid_cells(path: Path, grid: Grid, is_known: IsKnown) -> tuple[pd.DataFrame, bool]:
     """The rows under a grid's header, less empty rows and repeats of the header, and whether it has a header."""
     position, known = find_header(grid, is_known)
-    rows = {number: row for number, row in enumerate(grid, 1) if any(map(str.strip, row))}
+    rows = {number: row for number, row in enumerate(grid, 1) if _FILLED.match("".join(row))}
+    if rows and _TOTAL.fullmatch(" ".join(rows[max(rows)])):
+        logger.info("%s: row %d is a total, and is left out.", path.name, rows.popitem()[0])
     if not known:
         cells = pd.DataFrame(list(rows.values()), index=list(rows), dtype="str").fillna("")
         return cells.rename(columns=lambda column: str(column + 1)), False
