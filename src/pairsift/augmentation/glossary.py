@@ -1,29 +1,29 @@
 """Words as they are used about software. WordNet's usual sense of `crash`, `log` or `screen` is another one.
 
 A word listed here takes its synonyms from here alone. In a line, `a b` are interchangeable, and in `a > b` only `b` may
-stand for `a`. Verbs are listed by what follows them.
+stand for `a`. Verbs are listed by what follows them. `TERMS` have no other synonyms.
 """
 
 _SYNONYMS = {
     "NOUN": """
-        app application; issue problem; bug > defect glitch; glitch > bug; defect fault flaw; error > fault
+        app application; issue problem; bug > defect glitch; glitch > bug; defect fault flaw
         photo picture; image pic > picture; photograph > photo; ad advertisement advert; commercial > ad advert
-        phone > handset smartphone; film movie; song > track; video > clip; folder directory; alert > warning
-        warning > alert; notification > alert; customer > client; option > choice; website site; setting > preference
-        method technique; way > method; purchase > order; refund > reimbursement; fee > charge; price cost
-        location > position; feature > capability; capability > ability; functionality > capability; type kind
-        information info; result > outcome; failure > malfunction; delay > lag; lag > delay; update > upgrade
-        upgrade > update; version > release; comment > remark; reply response; request > demand; task > job
-        user > end_user; administrator admin; operator > human_operator; system > software_system; component > module
-        display > screen; screen > display; list > listing; route > path; area region; status > state; goal objective
-        modification change; command > instruction; document > doc; email > mail; store shop; car vehicle
-        driver > _; money > cash; friend > buddy; help assistance; limit > cap; part > portion; example > sample
+        phone > smartphone; film movie; song > track; video > clip; folder directory; alert > warning
+        warning > alert; notification > alert; customer > client; website > site
+        technique > method; way > method; refund > reimbursement; fee > charge; price cost
+        location > position; feature > capability; functionality > capability; type kind
+        information info; result > outcome; failure > malfunction; delay > lag; lag > delay
+        upgrade > update; version > release; comment > remark; reply response
+        administrator admin; mistake > error; component > module
+        display > screen; screen > display; route > course; area region; status > state; goal objective
+        modification change; command > instruction; document > doc; car vehicle
+        money > cash; friend > buddy; help assistance; limit > cap; part > portion; example > sample
     """,
     "VERB object": """
         show display; delete remove erase; open > launch; launch > open start; start > begin launch; begin > start
         close > shut exit; exit quit; choose select pick; buy purchase; get > receive obtain; receive > get
-        obtain acquire; send transmit; change modify alter; edit > modify; update > upgrade; upgrade > update
-        use utilize; fix repair; solve resolve; provide supply; allow permit; need require; create > make generate
+        obtain acquire; send transmit; change modify alter; edit > modify; upgrade > update; evaluate assess
+        use utilize; fix repair; solve resolve; provide supply; allow permit; need > require; create > make generate
         generate produce; store save; keep > retain; retain > keep; maintain > keep; view > see; watch > view
         check > inspect; verify confirm; validate > verify; find locate; detect > identify; identify > recognize
         click tap > press; press > push tap; hit > press; type > enter; enter > input; restart reboot; refresh reload
@@ -32,22 +32,22 @@ _SYNONYMS = {
         enable > activate; activate > enable; disable deactivate; contain > include hold; include > contain
         define specify; handle > process; process > handle; prevent > block; contact > reach; replace > substitute
         submit > send; assign allocate; indicate > show; try > test; download > fetch; connect link; reject refuse
-        support > accommodate; throw > raise; cause > produce; build > construct; help assist; fill > _
+        support > handle; throw > raise; cause > produce; determine > establish; forward > relay; help assist
     """,
     "VERB alone": """
-        freeze hang; work function; start begin; open launch; close > quit exit; exit quit; stop halt; appear > show_up
+        freeze hang; work function; start begin; open launch; close > exit; exit quit; stop halt; appear > show_up
         disappear vanish; happen occur; restart reboot; refresh reload; respond > react; reply > respond
-        finish > end; lag > stutter; update upgrade; stay remain; crash > fail; operate > function; return > _
+        finish > end; lag > stutter; upgrade > update; stay remain; crash > fail; operate > function
     """,
     "VERB infinitive": "try attempt; start begin; want > wish; need > have; seem appear; choose opt",
     "VERB gerund": "keep continue; start begin; stop quit",
-    "VERB clause": "say state; show indicate; think believe; verify confirm; notice observe; allow > _; realize > see",
+    "VERB clause": "say state; show indicate; think believe; verify confirm; notice observe; realize > see",
     "ADJ": """
-        wrong incorrect; correct > right; blank empty; slow sluggish; fast quick; big large; small > little tiny
-        terrible horrible awful; bad > poor; annoying irritating; useless worthless; frustrating > annoying
-        whole entire; previous prior; old > older; new > fresh; current > present; available > accessible
+        wrong incorrect; huge enormous; blank empty; slow sluggish; fast quick; big large; small > little tiny
+        terrible horrible awful; annoying irritating; useless worthless; frustrating > annoying
+        whole entire; previous prior; current > present; available > accessible
         multiple > several; specific particular; constant continual; buggy glitchy; strange odd weird; hard difficult
-        easy simple; main primary; additional extra; exact precise; stupid dumb; ridiculous absurd; same > identical
+        easy simple; main primary; additional extra; exact precise; stupid dumb; ridiculous absurd
     """,
     "ADV": """
         constantly continually; randomly > unpredictably; properly correctly; immediately instantly; quickly rapidly
@@ -71,6 +71,8 @@ _TERMS = """
     signal site size software sound source space stack star state statement step story stream string stuff style
     support switch tab table tag target term terminal test text theme thing thread time token tool trace track tree
     trip unit value variable view volume web window word work world write
+    auto building consumption deadlock dependency error letter method operator option reporter request setting sort
+    system task trigger update user die merge fill return bad new old correct respective unique silently strictly
     be have do go come get give take make put let see look know say tell ask read turn keep leave bring hold mean feel
     add pay lose move pass pull push drop break cut love like hate suck spend wait cancel install reset meet follow
     good great last next other little long high low right sure able free full real different black white dead open
@@ -84,7 +86,7 @@ def _read(lines: str) -> dict[str, list[str]]:
     for group in filter(str.strip, lines.replace("\n", ";").split(";")):
         words, _, stand_ins = group.partition(">")
         for word in words.split():
-            others = [other.replace("_", " ") for other in (stand_ins or words).split() if other not in (word, "_")]
+            others = [other.replace("_", " ") for other in (stand_ins or words).split() if other != word]
             entries.setdefault(word, []).extend(others)
     return entries
 

@@ -14,8 +14,9 @@ PARTS_OF_SPEECH = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 # WordNet's numbers for the sentence frames of each use of a verb.
 _FRAMES = {"object": {8, 9, 10, 11}, "alone": {1, 2}, "infinitive": {28}, "gerund": {33}, "clause": {26}}
 _MIN_SENSE_SHARE = 0.6
-_MIN_SYNONYM_SHARE = 0.4
-_MIN_COSINE = 0.45
+_MIN_SYNONYM_SHARE = 0.5
+_MIN_SYNONYM_USES = 2
+_MIN_COSINE = 0.5
 
 
 class _EnglishWordNet(WordNetCorpusReader):
@@ -80,11 +81,11 @@ def close_synonyms(lemma: str, use: str) -> tuple[str, ...]:
         for sense, share in _sense_shares(lemma, part_of_speech)
         if share >= _MIN_SENSE_SHARE
         for other in sense.synset().lemmas()
-        if (name := other.name()) != lemma
-        and name in rows
+        if (name := other.name()) in rows
+        and name[:3] != lemma[:3]  # forms of one stem, such as `easy` and `easily`, seldom share a place
         and vectors[rows[name]] @ vectors[rows[lemma]] >= _MIN_COSINE
         and (not frame or _FRAMES[frame] & set(other.frame_ids()))
-        and other.count()
+        and other.count() >= _MIN_SYNONYM_USES
         and any(
             its.synset() == sense.synset() and its_share >= _MIN_SYNONYM_SHARE
             for its, its_share in _sense_shares(name, part_of_speech)

@@ -76,5 +76,6 @@ def _add_prose(words: list[Word], text: str, start: int, end: int) -> None:
         gap = text[words[-1].end : place] if words else "\n"
         is_name = core[0].isupper() and not re.match(r"I\b", core) and not re.search(r"[.!?:\n]", gap)
         is_unit = gap == " " and words[-1].text[-1].isdigit() and not words[-1].text[0].isalpha()
-        protected = not gap or is_name or is_unit or core.lower() in _WORDS or not _PLAIN.fullmatch(core)
+        touches_code = not gap or place + len(core) == end < len(text)
+        protected = touches_code or is_name or is_unit or core.lower() in _WORDS or not _PLAIN.fullmatch(core)
         words.append(Word(core, place, protected))

@@ -1,15 +1,17 @@
 """The words that may take a parsed word's place."""
 
 import functools
+from itertools import pairwise
 
-from lemminflect import getAllInflections, getInflection
+from lemminflect import getInflection
 from spacy.tokens import Token
 
 from pairsift.augmentation import lexicon
 from pairsift.augmentation.glossary import SYNONYMS, TERMS
 
-_TAGS = {"NN", "NNS", "VB", "VBP", "VBZ", "VBD", "VBN", "VBG", "JJ", "RB"}
-_UNCOUNTED = {"information", "info", "help", "assistance", "money", "cash", "mail", "functionality"}
+_INFLECTED = {"NNS", "VBZ", "VBD", "VBN", "VBG"}
+_TAGS = {"NN", "VB", "VBP", "JJ", "RB", *_INFLECTED}
+_UNCOUNTED = {"information", "info", "help", "assistance", "money", "cash", "functionality"}
 
 
 def fitting_lemmas(token: Token) -> list[str]:
@@ -17,9 +19,11 @@ def fitting_lemmas(token: Token) -> list[str]:
     if token.tag_ not in _TAGS or token.pos_ not in lexicon.PARTS_OF_SPEECH or not (use := _use(token)):
         return []
     lemma = token.lemma_.lower()
+    if inflect(lemma, token) != token.lower_:  # the parser has mistaken the word's form
+        return []
     if lemma in SYNONYMS[use]:
         found = SYNONYMS[use][lemma]
-    elif lemma in TERMS or token.is_stop or any(lemma in SYNONYMS[other] for other in SYNONYMS if other[0] == "V"):
+    elif lemma in TERMS or token.is_stop or any(lemma in entries for entries in SYNONYMS.values()):
         return []
     else:
         found = [word for word in lexicon.close_synonyms(lemma, use) if word not in TERMS]
@@ -35,14 +39,7 @@ def fitting_lemmas(token: Token) -> list[str]:
 
 def inflect(lemma: str, token: Token) -> str:
     """`lemma` in the number, person and tense of `token`."""
-    return (
-        lemma
-        if token.tag_ != "NNS" and token.lower_ == token.lemma_.lower() and token.tag_ in _BARE
-        else _inflected(lemma, token.tag_)
-    )
-
-
-_BARE = {"NN", "VB", "VBP", "JJ", "RB"}
+    return _inflected(lemma, token.tag_) if token.tag_ in _INFLECTED else lemma
 
 
 @functools.cache
@@ -75,5 +72,6 @@ def _in_expression(token: Token) -> bool:
     window = token.doc[max(0, token.i - 1) : token.i + 2]
     return any(
         lexicon.is_expression(first.lower_ if first.pos_ != "VERB" else first.lemma_, second.lemma_)
-        for first, second in zip(window, window[1:], strict=False)
+        for first, second in pairwise(window)
+        if second.pos_ != "PRON"
     )

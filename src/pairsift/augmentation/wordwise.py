@@ -13,14 +13,14 @@ from spacy.tokens import Doc, Token
 from pairsift.augmentation import lexicon
 from pairsift.augmentation.editing import WordEditor
 from pairsift.augmentation.options import AugmenterOptions
+from pairsift.augmentation.parsing import parse
 from pairsift.augmentation.protection import Word, split_words
 from pairsift.augmentation.synonyms import fitting_lemmas, inflect
-from pairsift.resources import spacy_pipeline
+from pairsift.augmentation.tagger import Tagger, load_tagger
 
 _TRIES_PER_VARIANT = 4
 _NEIGHBOURS = 10
-_NEIGHBOURS_SEARCHED = 200
-_PARSED_CHARACTERS = 100_000  # the parser's memory grows with a text's length; what follows is kept as it is
+_NEIGHBOURS_SEARCHED = 1000
 
 
 class WordMethod:
@@ -34,7 +34,7 @@ class WordMethod:
         options = self.options
         by_role = options.method in ("noun_verb", "actor_action", "target_lemma")
         parsed = by_role or (options.guarded and options.method != "shuffle")
-        docs = spacy_pipeline().pipe((text[:_PARSED_CHARACTERS] for text in texts), batch_size=64) if parsed else None
+        docs = parse(texts) if parsed else None
         for text in texts:
             words = split_words(text)
             choices = self._choices(words, next(docs) if docs else None)
@@ -83,9 +83,7 @@ class WordMethod:
             return [token for token in doc if token.pos_ in ("NOUN", "PROPN", "VERB")]
         if method not in ("actor_action", "target_lemma"):
             return list(doc)
-        from pairsift.augmentation.tagger import load_tagger
-
-        entities = load_tagger(self.options.tagger_file)(doc)
+        entities = self._tagger(doc)
         if method == "target_lemma":
             return [token for entity in entities for token in entity]
         first = {entity.label_: entity for entity in reversed(entities)}
@@ -101,6 +99,10 @@ class WordMethod:
         if by_vector and lemmas:  # a word's nearest neighbours include its opposites
             lemmas = [word for word in lexicon.neighbours(token.lemma_.lower(), _NEIGHBOURS_SEARCHED) if word in lemmas]
         return [inflect(lemma, token) for lemma in lemmas]
+
+    @functools.cached_property
+    def _tagger(self) -> Tagger:
+        return load_tagger(self.options.tagger_file)
 
     @functools.cached_property
     def _statistics(self) -> TfIdf:

@@ -1,0 +1,85 @@
+"""Runs a sequence-to-sequence checkpoint. Each distinct sentence goes through it once, ever."""
+
+import functools
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from pairsift.cache import JSON, cached_map, code_version, digest
+from pairsift.errors import PairsiftError
+from pairsift.files import replacing
+from pairsift.models.batching import padded_length, scoring_batches
+from pairsift.models.checkpoints import checkpoint_folder, fingerprint
+from pairsift.resources import resources_dir
+
+_MAX_TOKENS = 256
+_BEAMS_PER_BATCH = 64
+log = logging.getLogger(__name__)
+
+
+def prepare(checkpoint: str) -> Path:
+    """The folder of a checkpoint's 8-bit copy, which the first call makes."""
+    folder = (
+        resources_dir() / "generators" / digest(fingerprint(checkpoint), code_version("augmentation/conversion.py"))
+    )
+    if folder.is_dir():
+        return folder
+    from pairsift.augmentation.conversion import convert
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            log.info("Converting %s for CTranslate2, once", checkpoint)
+            with replacing(folder) as draft:
+                try:
+                    convert(checkpoint_folder(checkpoint), draft)
+                except Exception as error:  # loaders of weights, settings and tokenizers share no base class
+                    raise PairsiftError(f"Cannot load {checkpoint!r} as a text generator: {error}") from error
+    return folder
+
+
+def transform(sentences: Iterable[str], checkpoint: str, instruction: str, beams: int) -> list[list[str]]:
+    """The `beams` best outputs for each sentence, best first. Only T5 checkpoints are given the instruction.
+
+    Beam search draws no random numbers, so every seed shares these results. An output that never ends is left out.
+    """
+    folder = prepare(checkpoint)
+
+    def compute(batch: list[str]) -> list[list[str]]:
+        translator, tokenizer, instructed = _load(folder, checkpoint)
+        prompts = [f"{instruction} {sentence}" if instructed else sentence for sentence in batch]
+        sources = [[*tokenizer.tokenize(prompt), tokenizer.eos_token or tokenizer.sep_token] for prompt in prompts]
+        fitting = [index for index, source in enumerate(sources) if len(source) <= _MAX_TOKENS // 2]
+        outputs: list[list[str]] = [[] for _ in batch]
+        for members in scoring_batches([len(sources[index]) for index in fitting]):
+            indices = [fitting[member] for member in members]
+            limit = min(_MAX_TOKENS, 2 * padded_length(len(sources[indices[0]])) + 8)
+            results = translator.translate_batch(
+                [sources[index] for index in indices],
+                max_batch_size=max(1, _BEAMS_PER_BATCH // beams),
+                beam_size=beams,
+                num_hypotheses=beams,
+                max_decoding_length=limit,
+                disable_unk=True,
+            )
+            for index, result in zip(indices, results, strict=True):
+                ended = [tokens for tokens in result.hypotheses if len(tokens) < limit]
+                outputs[index] = [tokenizer.convert_tokens_to_string(tokens).strip() for tokens in ended]
+        return outputs
+
+    key = (folder.name, instruction, beams, code_version("augmentation/generator.py"))
+    return cached_map(key, sentences, compute, JSON, instruction.rstrip(":").lower(), chunk=max(1, 512 // beams))
+
+
+@functools.lru_cache(maxsize=3)
+def _load(folder: Path, checkpoint: str) -> tuple[Any, Any, bool]:
+    import ctranslate2
+    import torch
+    from transformers import AutoConfig, AutoTokenizer
+
+    source = checkpoint_folder(checkpoint)
+    translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=torch.get_num_threads())
+    return translator, AutoTokenizer.from_pretrained(source), AutoConfig.from_pretrained(source).model_type == "t5"
