@@ -60,9 +60,9 @@ def difference_features(a: str, b: str) -> list[float]:
         float(any(x.agrees(y) for x in one.limits for y in other.limits)),
         float(bool(one.limits) != bool(other.limits)),
         float(bool(one.condition.text) != bool(other.condition.text)),
-        _overlap(mine, theirs),
+        overlap(mine, theirs),
         len(mine & theirs) / max(1, min(len(mine), len(theirs))),
-        _overlap(one.response.content, other.response.content),
+        overlap(one.response.content, other.response.content),
         min(fewer, 5) / 5,
         min(more - fewer, 5) / 5,
     ]
@@ -71,7 +71,7 @@ def difference_features(a: str, b: str) -> list[float]:
 Sides = tuple[str, str] | None
 
 
-def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other) if one or other else 1.0
 
 

@@ -112,6 +112,13 @@ class Quantity:
         ranged = floor.high == math.inf and ceiling.low == -math.inf and floor.low < ceiling.high
         return self.dimension == other.dimension and not self.agrees(other) and not ranged
 
+    def negated(self) -> "Quantity | None":
+        """The limit that a negated comparison sets: "shall not take more than 5 s" is "at most 5 s"."""
+        if not re.match(r"(?i)\w+ than|exceed|above|over|below|under", self.text):
+            return None
+        low, high = (-math.inf, self.low) if self.high == math.inf else (self.high, math.inf)
+        return Quantity(self.dimension, low, high, f"not {self.text}", self.span)
+
     def _close(self, one: float, other: float) -> bool:
         # 1 GB is written for both 1,000 and 1,024 MB.
         return math.isclose(one, other, rel_tol=0.025 if self.dimension == "data" else 1e-6, abs_tol=1e-9)

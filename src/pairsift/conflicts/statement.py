@@ -18,6 +18,7 @@ _CONDITION = re.compile(
     re.IGNORECASE,
 )
 _TRAILING_CONDITION = re.compile(rf"\b(?:{_TRIGGER})\b.*?(?=[,;]|\.\s|\.?$)", re.IGNORECASE)
+_OFFER = re.compile(r"\b(?:able to|ability|can|may|allow\w*|lets?|permit\w*|support\w*|capable)\b", re.IGNORECASE)
 _TAG = re.compile(r"\[[A-Za-z]+[-_ ]?\d[\w.-]*\]")  # a trace tag such as [SYS-12]
 _FUNCTION_WORDS = FILLERS | NEGATIONS | RESTRICTIONS | UNIVERSALS
 
@@ -45,6 +46,7 @@ class Statement:
     response: Phrase  # what follows the modal verb, less conditions
     modal: str
     negation: str  # the words that negate the response, if any do
+    offered: bool  # it makes something possible, and does not demand it
     limits: tuple[Quantity, ...]  # outside conditions
     triggers: tuple[Quantity, ...]  # inside them
 
@@ -67,6 +69,9 @@ def parse(requirement: str) -> Statement:
     modal = start[0].lower() if start else ""
     negations = [word for word in _WORD.findall(main.lower()) if stem(word) in NEGATIONS]
     negation = negations[0] if len(negations) % 2 else ""
+    limits = [quantity for quantity in quantities if quantity not in triggers]
+    if negation in ("not", "never") and len(limits) == 1 and (ceiling := limits[0].negated()):
+        limits, negation = [ceiling], ""
     return Statement(
         whole=_phrase(text, plain),
         condition=_phrase(", ".join(text[a:b].strip(", ") for a, b in spans), " ".join(plain[a:b] for a, b in spans)),
@@ -74,7 +79,8 @@ def parse(requirement: str) -> Statement:
         response=_phrase(main[split:], main[split:]),
         modal=modal,
         negation=f"{modal} {negation}".strip() if negation in ("not", "never") else negation,
-        limits=tuple(quantity for quantity in quantities if quantity not in triggers),
+        offered=bool(_OFFER.search(main)),
+        limits=tuple(limits),
         triggers=tuple(triggers),
     )
 

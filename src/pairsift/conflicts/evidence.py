@@ -1,0 +1,69 @@
+"""What the scorer knows about a pair: first from its words, then from an inference checkpoint."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pairsift.conflicts.differences import FEATURE_NAMES, difference_features
+from pairsift.conflicts.statement import parse
+from pairsift.models.pretrained import infer
+
+Texts = Sequence[tuple[str, str]]
+SUREST = 6.0  # log odds beyond this say no more
+
+
+def wording_evidence(pairs: Texts, closeness: pd.DataFrame) -> pd.DataFrame:
+    """`closeness`, the differences that rules find, and the combinations that tell a clash from a parallel."""
+    table = pd.DataFrame([difference_features(*pair) for pair in pairs], columns=list(FEATURE_NAMES), dtype=float)
+    table = table.join(closeness.reset_index(drop=True))
+    offered = np.array([all(parse(text).offered for text in pair) for pair in pairs], dtype=float)
+    swapped = (table["swapped_words"] > 0).astype(float)
+    alike = table["word_containment"] ** 2 * (1 - table["condition"])
+    return table.assign(
+        both_offered=offered,  # two things on offer seldom exclude each other
+        parallel=swapped * table["word_overlap"],
+        parallel_condition=table["condition"] * table["word_overlap"],
+        parallel_quantity=table["quantity"] * swapped * table["word_overlap"],
+        close_quantity=table["quantity"] * (table["meaning"] - 0.4).clip(lower=0),
+        plain_quantity=table["quantity"] * alike * (1 - swapped),
+        plain_negation=table["negation"] * alike * (1 - swapped),
+        plain_modality=table["modality"] * alike * (1 - swapped),
+        plain_restriction=table["restriction"] * alike,
+        plain_opposite=table["opposite"] * alike * (1 - offered),
+        plain_actor=table["actor"] * (table["response_overlap"] == 1) * (1 - table["condition"]) * (1 - offered),
+    )
+
+
+def inference_evidence(pairs: Texts, checkpoint: str) -> pd.DataFrame:
+    """Log odds that each requirement contradicts, and entails, the other."""
+    aligned = [_in_same_units(*sorted(pair)) for pair in pairs]
+    framed = [_as_addition(*pair[::step]) for step in (1, -1) for pair in aligned]
+    logits = infer(framed, checkpoint) if framed else np.zeros((0, 3))
+    contradiction, entailment, neutral = logits.reshape(2, len(pairs), 3).transpose(2, 0, 1)
+    against = contradiction - np.logaddexp(entailment, neutral)
+    follows = entailment - np.logaddexp(contradiction, neutral)
+    return pd.DataFrame(
+        {
+            "contradiction": against.max(axis=0),
+            "mutual_contradiction": against.min(axis=0),
+            "entailment": follows.max(axis=0),
+            "mutual_entailment": follows.min(axis=0),
+        }
+    ).clip(-SUREST, SUREST)
+
+
+def _as_addition(premise: str, hypothesis: str) -> tuple[str, str]:
+    # These checkpoints learnt from pairs about one scene, so "shall log errors" contradicts "shall log warnings".
+    # The opening words say that both may hold.
+    return premise, "In addition, " + re.sub(r"^[A-Z](?![A-Z])", lambda first: first[0].lower(), hypothesis)
+
+
+def _in_same_units(a: str, b: str) -> tuple[str, str]:
+    """The pair with equal quantities spelt alike: the checkpoint cannot convert hours to minutes."""
+    one, other = parse(a), parse(b)
+    for theirs in other.limits + other.triggers:
+        if mine := next((mine for mine in one.limits + one.triggers if mine.equals(theirs)), None):
+            b = re.sub(rf"(?<![\w.]){re.escape(theirs.text)}(?!\w)", mine.text, b, count=1)
+    return a, b

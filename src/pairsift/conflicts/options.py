@@ -1,0 +1,20 @@
+"""Settings of the scan for conflicts."""
+
+from pydantic import Field
+
+from pairsift.options import Options
+
+
+class ConflictOptions(Options):
+    across_files: bool = Field(False, description="Check files only against each other, never within themselves.")
+    neighbours: int = Field(8, ge=1, description="Candidates for each requirement: this many of its nearest others.")
+    checks_per_requirement: float = Field(
+        0.8, ge=0, description="Pairs that the inference checkpoint reads, for each requirement. It takes the time."
+    )
+    min_checks: int = Field(500, ge=0, description="Pairs that the inference checkpoint may read in a short list.")
+    threshold: float = Field(0.35, gt=0, le=1, description="The score from which a pair is labelled a conflict.")
+    encoder: str = Field("sentence-transformers/all-MiniLM-L6-v2", description="The checkpoint that embeds texts.")
+    inference: str = Field(
+        "cross-encoder/nli-deberta-v3-base",
+        description="The inference checkpoint. The bundled weights were fitted with the default.",
+    )

@@ -1,0 +1,104 @@
+"""From a list of requirements to the pairs that a reviewer should read."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pairsift.conflicts import scorer
+from pairsift.conflicts.candidates import CLOSENESS, find_candidates, specifications
+from pairsift.conflicts.differences import differences
+from pairsift.conflicts.evidence import Texts, wording_evidence
+from pairsift.conflicts.options import ConflictOptions
+from pairsift.conflicts.rulings import Ruling, rulings
+from pairsift.search.rescoring import PairModel, model_probabilities
+
+__all__ = ["ConflictScan", "find_candidates", "score_candidates"]
+
+COLUMNS = ["id_a", "id_b", "text_a", "text_b", "label", "score", "reason"]
+DUPLICATE_FROM = 0.5
+SCORE_BINS = 20
+
+
+@dataclass(frozen=True)
+class ConflictScan:
+    pairs: pd.DataFrame  # COLUMNS, best first
+    summary: dict[str, Any]
+
+
+def score_candidates(
+    requirements: pd.DataFrame,
+    candidates: pd.DataFrame,
+    options: ConflictOptions,
+    top: int | None = None,
+    model: PairModel | None = None,
+    settled: Set[frozenset[str]] = frozenset(),
+) -> ConflictScan:
+    """The findings, or with `top` that many pairs whatever their label. The score is that of a conflict."""
+    a, b = (requirements.iloc[candidates[side]].reset_index(drop=True) for side in "ab")
+    table = pd.DataFrame({"id_a": a["id"], "id_b": b["id"], "text_a": a["text"], "text_b": b["text"]})
+    texts, evidence, ruled = gather_evidence(requirements, candidates)
+    if model is None:
+        weights = scorer.bundled_weights()
+        checked = scorer.worth_checking(evidence, ruled, len(requirements), options, weights)
+        evidence = scorer.with_inference(evidence, texts, checked, options)
+        chances, threshold = scorer.probabilities(evidence, ruled, weights), options.threshold
+        conflict, duplicate = chances["conflict"], chances["duplicate"]
+        is_duplicate = (duplicate >= DUPLICATE_FROM) | ((conflict >= threshold) & (duplicate > conflict))
+        labels = np.select([is_duplicate, conflict >= threshold], ["duplicate", "conflict"], "neutral")
+    else:
+        predicted = model_probabilities(model, table, requirements["text"].tolist(), "conflict")
+        checked, conflict, labels, threshold = table.index, predicted["score"], predicted["label"], None
+    table = table.assign(label=labels, score=conflict.round(4), ruled=ruled, meaning=evidence["meaning"])
+    table["contradicts"] = evidence.get("contradiction", 0.0) > 0
+
+    decided = np.array([frozenset(pair) in settled for pair in texts], dtype=bool)
+    ranked = table[~decided].sort_values(["score", "meaning", "text_a"], ascending=[False, False, True], kind="stable")
+    listed = ranked[ranked["label"] != "neutral"] if top is None else ranked.head(top)
+    reasons = [_reason(*row) for row in listed[["text_a", "text_b", "label", "ruled", "contradicts"]].to_numpy()]
+    shown = requirements[requirements["id"].isin([*listed["id_a"], *listed["id_b"]])]
+    summary = {
+        "requirements": len(requirements),
+        "specifications": int(specifications(requirements, options).nunique()),
+        "across_files": options.across_files,
+        "candidates": len(table),
+        "checked": len(checked),
+        "settled": int(decided.sum()),
+        "conflicts": int((ranked["label"] == "conflict").sum()),
+        "duplicates": int((ranked["label"] == "duplicate").sum()),
+        "threshold": threshold,  # None when a trained model gave the labels
+        "score_counts": np.histogram(ranked["score"], SCORE_BINS, (0, 1))[0].tolist(),
+        "places": dict(zip(shown["id"], _places(shown, requirements["document"].nunique() > 1), strict=True)),
+    }
+    return ConflictScan(listed.assign(reason=reasons)[COLUMNS].reset_index(drop=True), summary)
+
+
+def gather_evidence(requirements: pd.DataFrame, candidates: pd.DataFrame) -> tuple[Texts, pd.DataFrame, pd.Series]:
+    """The candidates' texts, and all that is known of them without an inference checkpoint."""
+    a, b = (requirements.iloc[candidates[side]] for side in "ab")
+    texts = list(zip(a["text"], b["text"], strict=True))
+    ruled = pd.Series(rulings(a, b, requirements["section"].value_counts()), dtype=object)
+    return texts, wording_evidence(texts, candidates[list(CLOSENESS)]), ruled
+
+
+def _reason(a: str, b: str, label: str, ruled: Ruling, contradicts: bool) -> str:
+    found = differences(a, b)
+    telling = [difference for difference in found if difference.kind != "wording"][:2]
+    if a == b or not found:
+        return Ruling.SECTIONS.value if ruled == Ruling.SECTIONS else "the same text" if a == b else "the same words"
+    if label == "duplicate":
+        return f"says much the same; {found[-1]}"
+    notes = [str(difference) for difference in telling or found]
+    if label == "conflict" and contradicts and not telling:
+        notes.insert(0, "reads as a contradiction")
+    if label == "neutral" and ruled not in (Ruling.NONE, Ruling.CLASH):
+        notes.insert(0, ruled.value)
+    return "; ".join(notes)
+
+
+def _places(rows: pd.DataFrame, several_documents: bool) -> pd.Series:
+    return (
+        (rows["document"] + " > " + rows["section"]).str.removesuffix(" > ") if several_documents else rows["section"]
+    )

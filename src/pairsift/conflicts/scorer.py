@@ -1,0 +1,56 @@
+"""A cascade of two small linear models: one picks the pairs worth an inference checkpoint's time, one labels them."""
+
+import functools
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+from pairsift.conflicts.evidence import SUREST, Texts, inference_evidence
+from pairsift.conflicts.options import ConflictOptions
+from pairsift.conflicts.rulings import Ruling
+
+LABELS = ["conflict", "duplicate", "neutral"]
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+LEAST_PROMISE = 0.003  # below this a pair is not checked, however short the list
+PARALLEL_DISCOUNT = 0.15
+Weights = dict[str, Any]
+
+
+@functools.cache
+def bundled_weights() -> Weights:
+    return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+
+
+def worth_checking(
+    evidence: pd.DataFrame, ruled: pd.Series, requirements: int, options: ConflictOptions, weights: Weights
+) -> pd.Index:
+    """The most promising pairs that no rule has decided, as many as the budget allows."""
+    promise = pd.Series(expit(_linear(evidence, weights["screen"])), index=evidence.index)[ruled == Ruling.NONE]
+    budget = max(options.min_checks, round(options.checks_per_requirement * requirements))
+    return promise[promise >= LEAST_PROMISE].nlargest(budget, keep="all").index
+
+
+def with_inference(evidence: pd.DataFrame, pairs: Texts, checked: pd.Index, options: ConflictOptions) -> pd.DataFrame:
+    """`evidence` with the checkpoint's columns. A pair that was not checked counts as surely neutral."""
+    inferred = inference_evidence([pairs[row] for row in checked], options.inference).set_axis(checked)
+    return evidence.join(inferred.reindex(evidence.index, fill_value=-SUREST))
+
+
+def probabilities(evidence: pd.DataFrame, ruled: pd.Series, weights: Weights) -> pd.DataFrame:
+    """A column for each of LABELS."""
+    logits = np.stack([_linear(evidence, weights[label]) for label in LABELS], axis=1)
+    table = pd.DataFrame(softmax(logits, axis=1), columns=LABELS, index=evidence.index)
+    clash, restated = ruled == Ruling.CLASH, ruled == Ruling.RESTATED
+    table[clash] = 0.1 * table[clash] + [0.9, 0, 0]
+    table[restated] = [0.0, 1.0, 0.0]
+    parallel = ~(clash | restated | (ruled == Ruling.NONE))
+    table[parallel] = PARALLEL_DISCOUNT * table[parallel] + [0, 0, 1 - PARALLEL_DISCOUNT]
+    return table
+
+
+def _linear(evidence: pd.DataFrame, weights: dict[str, float]) -> np.ndarray:
+    return evidence.assign(bias=1.0)[list(weights)].to_numpy(float) @ np.array(list(weights.values()))
