@@ -1,15 +1,18 @@
 """Dates in the spellings of exports and spreadsheets. A file has one order of day and month."""
 
 import logging
+import re
 import warnings
 
 import pandas as pd
 
+from pairsift.errors import PairsiftError
 from pairsift.readers.layouts import BLANKS, Match
 
 logger = logging.getLogger(__name__)
 
 _DAY_AND_MONTH = r"^(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 _ORDERS = {"day-first": True, "month-first": False}
 
 
@@ -20,10 +23,12 @@ def read_dates(match: Match, date_format: str | None, exact: bool = True) -> pd.
     """
     cells = match["date"]
     cells = cells[~cells.str.lower().isin(BLANKS)]
-    dates = _parse(cells, "ISO8601" if date_format in _ORDERS else date_format or "ISO8601")
+    dates = _parse(cells, "ISO8601")  # whatever the format, a workbook's date cells arrive in this form
     if date_format and date_format not in _ORDERS:
-        # Files of one run may differ, and a workbook's date cells arrive in ISO form.
-        dates = dates.fillna(_parse(cells, "ISO8601"))
+        try:
+            dates = _parse(cells, date_format).fillna(dates)
+        except (ValueError, re.error) as error:
+            raise PairsiftError(f"--date-format {date_format!r} is not a pattern such as %d/%m/%Y: {error}") from error
         problem = f"does not match --date-format {date_format!r}."
     else:
         numbers = cells[cells.str.fullmatch(r"\d{5}([.,]\d+)?|\d{9,13}(\.\d+)?")]
@@ -59,6 +64,7 @@ def _from_spelling(match: Match, cells: pd.Series, day_first: bool | None, exact
 
 
 def _in_order(cells: pd.Series, day_first: bool) -> pd.Series:
+    cells = cells.str.replace(rf"\b({'|'.join(_ZONES)})\b", lambda zone: f"{_ZONES[zone[1]]:+03}00", regex=True)
     cells = cells.str.replace(_DAY_AND_MONTH, r"\3/\1/\4" if day_first else r"\1/\3/\4", regex=True)
     # The parser would swap an impossible month with the day, and complete a date that has no year.
     is_whole = cells.str.contains(r"\d{4}\D|\D\d{4}|^\w+[./ -]\w+[./ -]\d\d\b")

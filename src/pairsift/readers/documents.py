@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from pairsift.readers.grids import Grid
-from pairsift.readers.outline import MODAL, Block, is_title, split_id
+from pairsift.readers.outline import MODAL, Block, is_heading, is_title, split_id
 
 TableBlocks = Callable[[Grid], list[Block]]
 
@@ -22,9 +22,9 @@ def plain_blocks(text: str) -> list[Block]:
     def classified(block: Block, next_number: str) -> Block:
         number, words = split_id(block.text)
         # A short entry of a numbered list is no heading; "2 Accounts" above "2.1" or "REQ-4" is.
-        is_section = number[:1].isdigit() and (not next_number[:1].isdigit() or next_number.startswith(f"{number}."))
-        is_bare_title = block.kind != "item" and is_title(words) and (not number or is_section)
-        if re.match(r"#+ ", block.text) or (has_sentences and is_bare_title):
+        is_section = number[:1].isdigit() and (next_number.startswith(f"{number}.") or not next_number[:1].isdigit())
+        is_bare_title = (is_section and is_title(words)) if number else (has_sentences and is_heading(words))
+        if re.match(r"#+ ", block.text) or (is_bare_title and block.kind != "item"):
             return Block("heading", block.text.lstrip("# "))
         return block if block.kind == "item" else replace(block, kind="line")
 

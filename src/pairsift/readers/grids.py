@@ -29,7 +29,7 @@ def find_header(grid: Grid, is_known: IsKnown) -> tuple[int, int]:
         filled = [cell for cell in row if cell.strip()]
         known = len({cell for cell in filled if is_known(cell)})
         # Titles and notes may stand above a header; rows of data, which are as wide as it is, may not.
-        if known > most and (len(filled) > widest or known > 1 or widest <= 1):
+        if known > most and (len(filled) > widest or known > 1 or (widest <= 1 and number < 4)):
             position, most = number, known
         widest = max(widest, len(filled))
     return position, most
@@ -94,5 +94,5 @@ def workbook_grids(path: Path) -> Iterator[tuple[str, Grid]]:
         workbook = CalamineWorkbook.from_filelike(stream)
     for sheet in workbook.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield sheet.name, [[as_text(cell) for cell in row] for row in rows]

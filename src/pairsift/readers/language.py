@@ -24,8 +24,8 @@ def is_english(texts: pd.Series) -> pd.Series:
     english = samples.str.contains(f"(?s){_ENGLISH_WORD}.*{_ENGLISH_WORD}")
     key = ("english", code_version("readers/language.py"))
     doubtful = samples[~english]
-    english[~english] = cached_map(key, doubtful, lambda batch: map(_judge, batch), JSON, "checking language")
-    return english
+    verdicts = cached_map(key, doubtful, lambda batch: map(_judge, batch), JSON, "checking language")
+    return pd.Series(verdicts, index=doubtful.index, dtype=bool).reindex(texts.index, fill_value=True)
 
 
 def _judge(text: str) -> bool:
@@ -34,8 +34,8 @@ def _judge(text: str) -> bool:
     text = _OTHER_SCRIPT.sub("", text)  # a few such signs would outweigh whole sentences of English
     words = re.findall(r"[^\W\d]+", text)
     chances = dict(_identifier().rank(" ".join(words)))
-    # How many times likelier than English another language must be; one or two words are weak evidence.
-    odds = 10 if len(words) > 2 else 100
+    # How many times likelier than English another language must be; a few plain words are weak evidence.
+    odds = 100 if len(words) <= 3 and "".join(words).isascii() else 10
     return max(chances.values()) < odds * chances["en"]
 
 

@@ -27,13 +27,11 @@ class Match:
         return role in self.columns
 
     def __getitem__(self, role: str) -> pd.Series:
-        """The role's cells in one Unicode form, without stray spaces; all blank if the table has no such column."""
+        """The role's cells, tidied; all blank if the table has no such column."""
         cells = self.table.cells
         if role not in self.columns:
             return pd.Series("", index=cells.index, dtype="str")
-        column = cells[[self.columns[role]]].iloc[:, 0].str.normalize("NFC")
-        column = column.str.replace("[\u00a0\u202f]", " ", regex=True).str.replace("[\u200b\ufeff]", "", regex=True)
-        return column.str.replace("\r\n?", "\n", regex=True).str.strip()
+        return tidy(cells[[self.columns[role]]].iloc[:, 0])
 
     def only(self, rows: pd.Index) -> "Match":
         """The same columns, for these rows alone."""
@@ -99,6 +97,11 @@ class Layout:
         """The tables that fit. Other files of a folder and other sheets of a workbook are left out with a warning."""
         matches = [self.match(table, options) for table in tables]
         lacks = [self.lack(match, options) for match in matches]
+        headed = {table.origin for table, lack in zip(tables, lacks, strict=True) if table.headed and not lack}
+        lacks = [
+            "it has no header" if not table.headed and table.origin in headed else lack  # such as a sheet of notes
+            for table, lack in zip(tables, lacks, strict=True)
+        ]
         fitting = [match for match, lack in zip(matches, lacks, strict=True) if not lack]
         served = {match.table.origin for match in fitting}
         for table, lack in zip(tables, lacks, strict=True):
@@ -110,6 +113,12 @@ class Layout:
 
     def _chosen(self, options: ReadOptions) -> dict[str, str]:
         return {role: name for role in self.roles if (name := getattr(options, f"{role}_column", None))}
+
+
+def tidy(cells: pd.Series) -> pd.Series:
+    """Text in one Unicode form, with plain spaces and line feeds, and none at either end."""
+    cells = cells.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
+    return cells.str.replace("[\u200b\ufeff]", "", regex=True).str.replace("\r\n?", "\n", regex=True).str.strip()
 
 
 def flag(role: str) -> str:

@@ -8,6 +8,8 @@ import pandas as pd
 
 MODAL = r"(?i)\b(?:shall|must|should|will|may|can|cannot|needs? to|has to|have to|required to|able to|I want)\b"
 
+OUTLINE_TYPES = ["heading", "paragraph", "line", "item", "row", "lead-in", "prose"]
+
 _CODE = r"[A-Z][A-Za-z]*(?:[-_.][A-Z]+)*[-_.]?\d+(?:[-_.]?[A-Z\d]+)*[a-z]?"
 # "UTF-8 shall be used" and "24 hours" start with no id: an id is followed by punctuation, a tab or a capital.
 _LEADING_ID = re.compile(
@@ -19,7 +21,7 @@ _TRAILING_ID = re.compile(rf"\s*\[({_CODE})\]\.?$")
 
 @dataclass(frozen=True)
 class Block:
-    """`kind` is heading, paragraph, item (of a list) or row (of a table). `number` is an automatic list number."""
+    """`kind` is one of `OUTLINE_TYPES`; `number` is an automatic list number, or a table row's id."""
 
     kind: str
     text: str
@@ -41,6 +43,13 @@ def split_id(text: str) -> tuple[str, str]:
 def is_title(text: str) -> bool:
     """Whether a text reads as a heading: a few words that are not a sentence."""
     return 0 < len(text.split()) <= 8 and not re.search(MODAL, text) and not re.search(r"[.!?;]$", text)
+
+
+def is_heading(text: str) -> bool:
+    """A stricter `is_title`, for text with no formatting to go by: very short, or in title case."""
+    words = text.split()
+    is_title_case = len(words) <= 6 and not any(word.islower() and len(word) > 4 for word in words)
+    return is_title(text) and (len(words) <= 3 or is_title_case)
 
 
 def outline_table(blocks: Iterable[Block]) -> pd.DataFrame:

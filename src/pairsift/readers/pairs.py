@@ -1,5 +1,6 @@
 """Labelled pairs: tables of two texts, lists of id pairs, and Caspar's files."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -12,11 +13,15 @@ from pairsift.readers.labels import PAIR_LABELS, holds_labels, read_labels
 from pairsift.readers.layouts import Layout, Match
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import Reading, Tally
+from pairsift.readers.reports import REPORTS, reports_from
 from pairsift.readers.requirements import REQUIREMENTS, load_document, requirements_from
 from pairsift.readers.sources import MAX_ROWS
 from pairsift.readers.tables import Table, column_key, load_tables
 from pairsift.reports.spreadsheet import unguard
 
+logger = logging.getLogger(__name__)
+
+MAX_PAIR_TEXT_CHARACTERS = 40_000
 COLUMNS = ["id_a", "id_b", "text_a", "text_b", "label", "group", "source"]
 
 _TEXTS = "text, sentence, sent, s, question, q, requirement, req, report, bug, issue, body, description, event"
@@ -51,7 +56,7 @@ _CASPAR_NEGATIVES = ["id_a", "id_b", "label"]
 
 def read_pairs(paths: Sequence[Path], options: ReadOptions, task: str, labelled: bool = True) -> Reading:
     """Pairs with the task's labels. Unless `labelled`, labels are blank and every row is kept, in order."""
-    tables = load_tables(paths, options, [*PAIRS.names, *REQUIREMENTS.names], load_document)
+    tables = load_tables(paths, options, [*PAIRS.names, *REQUIREMENTS.names, *REPORTS.names], load_document)
     return pairs_from(tables, options, task, labelled)
 
 
@@ -110,12 +115,16 @@ def _rows(match: Match, options: ReadOptions, task: str | None, tally: Tally) ->
     tally.use(match)
     rows = pd.DataFrame({role: match[role] for role in COLUMNS})
     for side in "ab":
-        rows[f"text_{side}"] = (match[f"title_{side}"] + "\n" + match[f"text_{side}"]).str.strip()
+        texts = (match[f"title_{side}"] + "\n" + rows[f"text_{side}"]).str.strip()
+        rows[f"text_{side}"] = texts.str.slice(0, MAX_PAIR_TEXT_CHARACTERS)
     if task and "label" in match:
-        rows["label"] = read_labels(match, PAIR_LABELS[task])
+        # Under such a name, "yes" means a duplicate even where the task's positive label is "conflict".
+        asks_duplicate = task == "conflicts" and column_key(columns["label"]) in ("duplicate", "isduplicate")
+        rows["label"] = read_labels(match, PAIR_LABELS["duplicates" if asks_duplicate else task])
     elif task:
         _refuse_unnamed_labels(match, task)
-        rows["label"] = next(iter(PAIR_LABELS[task]))
+        rows["label"] = positive = next(iter(PAIR_LABELS[task]))
+        logger.info("%s has no label column: each of its pairs counts as %s.", match.table.name, positive)
     return rows
 
 
@@ -135,9 +144,14 @@ def _linked_pairs(
     """Pairs of ids, with the texts that the other files give those ids."""
     if any(PAIRS.fits(table, options) for table in others):
         return _fixed_pairs(links, PAIRS.select(others, options), options, task, tally)
-    reading = requirements_from(others, options, distinct_ids=False)
+    if task == "duplicates":
+        reading = reports_from(others, options)
+        items = reading.table.rename(columns={"tracker": "document"})
+        items["text"] = (items["title"] + "\n" + items["body"]).str.strip()
+    else:
+        reading = requirements_from(others, options, distinct_ids=False)
+        items = reading.table
     tally.columns.update(reading.columns)
-    items = reading.table
     parts = []
     for match in links:
         rows = _rows(match, options, task, tally)
@@ -150,8 +164,8 @@ def _linked_pairs(
             rows[f"text_{side}"] = _look_up(match, f"id_{side}", keys, known["text"])
         parts.append(rows.assign(source=keys.map(known["document"])))
     listed = pd.concat(parts)
-    if task and not listed["label"].isin(["neutral", "unrelated"]).any():
-        return pd.concat([listed, _unlisted_pairs(items, listed, list(PAIR_LABELS[task])[-1])])
+    if task == "conflicts" and not listed["label"].eq("neutral").any():
+        return pd.concat([listed, _unlisted_pairs(items, listed)])
     return listed
 
 
@@ -179,7 +193,7 @@ def _look_up(match: Match, role: str, keys: pd.Series, texts: pd.Series) -> pd.S
     return keys.map(texts)
 
 
-def _unlisted_pairs(items: pd.DataFrame, listed: pd.DataFrame, label: str) -> pd.DataFrame:
+def _unlisted_pairs(items: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
     """Every other pair within a document."""
     sizes = items["document"].value_counts()
     if (count := int((sizes * (sizes - 1) // 2).sum())) > MAX_ROWS:
@@ -189,7 +203,7 @@ def _unlisted_pairs(items: pd.DataFrame, listed: pd.DataFrame, label: str) -> pd
         )
     taken = {frozenset(ends) for ends in zip(listed["text_a"], listed["text_b"], strict=True)}
     rows = [
-        (id_a, id_b, text_a, text_b, label, "", document)
+        (id_a, id_b, text_a, text_b, "neutral", "", document)
         for document, members in items.groupby("document", sort=False)
         for (id_a, text_a), (id_b, text_b) in combinations(zip(members["id"], members["text"], strict=True), 2)
         if frozenset((text_a, text_b)) not in taken

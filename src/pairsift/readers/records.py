@@ -68,6 +68,10 @@ def _records(document: Any) -> Iterator[Any]:
             yield from _records(item)
     elif not isinstance(document, dict):
         yield {"text": document}
+    elif isinstance(document.get("id"), str):
+        yield document
+    elif document and all(isinstance(column, dict) and "0" in column for column in document.values()):
+        yield from pd.DataFrame(document, dtype=object).fillna("").to_dict("records")  # as pandas writes by default
     elif names := [name for name in _ENVELOPES if isinstance(document.get(name), list | dict)]:
         yield from _records(document[names[0]])
     elif len(document) == 1 and isinstance(inner := next(iter(document.values())), list | dict):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from pairsift.readers.dates import read_dates
-from pairsift.readers.layouts import Layout, Match
+from pairsift.readers.layouts import Layout, Match, tidy
 from pairsift.readers.markup import clean_report, clean_title
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import Reading, Tally, unique_ids
@@ -61,8 +61,8 @@ def reports_from(tables: Sequence[Table], options: ReadOptions, exact_dates: boo
         rows.groupby(["part", "id"])["title"].transform("nunique") == 1
     )
     rows["identity"] = rows["id"] + "\n" + rows["created"].astype("str").fillna(rows["title"]).mask(is_key, "")
-    linked = rows[rows["duplicates"] != ""]
-    rows["duplicates"] = rows["identity"].map(linked.groupby("identity")["duplicates"].agg(" ".join)).fillna("")
+    links = rows[rows["duplicates"] != ""].groupby("identity")["duplicates"].agg(" ".join).to_dict()
+    rows["duplicates"] = [links.get(identity, "") for identity in rows["identity"]]
     rows = tally.drop(rows, rows.duplicated("identity", keep="last") & (rows["id"] != ""), "repeated")
     ids = unique_ids(rows["id"])
     rows = rows.assign(duplicates=_mutual_links(rows, ids), id=ids)
@@ -79,7 +79,7 @@ def _rows(match: Match, options: ReadOptions, exact_dates: bool, tally: Tally) -
     for reason, marked in unwanted.items():
         cells = tally.drop(cells, marked[cells.index], reason)
     match = match.only(cells.index)
-    link_columns = [name for name in dict.fromkeys(cells.columns) if _LINK_COLUMN.fullmatch(column_key(name))]
+    link_columns = [name for name in dict.fromkeys(cells.columns) if _holds_links(name, cells)]
     tally.use(Match(match.table, match.columns | ({"duplicates": ", ".join(link_columns)} if link_columns else {})))
     component_columns = [match.columns["components"]] if "components" in match else []
     trackers = match["source"].str.replace(r"^https?://.*/repos/", "", regex=True)
@@ -90,10 +90,15 @@ def _rows(match: Match, options: ReadOptions, exact_dates: bool, tally: Tally) -
             "body": match["text"].map(clean_report).astype("str"),
             "created": read_dates(match, options.date_format, exact_dates),
             "components": _joined(cells, component_columns).map(_components).astype("str"),
-            "duplicates": _joined(cells, link_columns).str.replace(r"[;,\s]+", " ", regex=True).str.strip(),
+            "duplicates": _joined(cells, link_columns).str.replace(r"[;,\s\[\]']+", " ", regex=True).str.strip(),
             "tracker": trackers.replace("", match.table.file),
         }
     )
+
+
+def _holds_links(name: str, cells: pd.DataFrame) -> bool:
+    """A column named "duplicate" that holds only 0 and 1 is a flag, not a link to report 1."""
+    return bool(_LINK_COLUMN.fullmatch(column_key(name))) and set(cells[[name]].iloc[:, 0]) - {""} != {"0", "1"}
 
 
 def _joined(cells: pd.DataFrame, names: list[str]) -> pd.Series:
@@ -101,11 +106,11 @@ def _joined(cells: pd.DataFrame, names: list[str]) -> pd.Series:
     joined = pd.Series("", index=cells.index, dtype="str")
     for _, column in cells[names].items():
         joined = joined + ";" + column
-    return joined
+    return tidy(joined)
 
 
 def _components(cell: str) -> str:
-    names = (name.strip() for name in re.split(r"[;,<>|]", cell))
+    names = (name.strip(" []'") for name in re.split(r"[;,<>|]", cell))
     return "; ".join(dict.fromkeys(name for name in names if name and not _VERDICT.search(name)))
 
 

@@ -1,6 +1,7 @@
 """Requirements from spreadsheets and documents, with their ids and without their headings."""
 
 import functools
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +12,13 @@ from pairsift.readers.documents import markdown_blocks, plain_blocks
 from pairsift.readers.grids import Grid
 from pairsift.readers.layouts import BLANKS, Layout, Match
 from pairsift.readers.options import ReadOptions
-from pairsift.readers.outline import MODAL, Block, is_title, outline_table, split_id
+from pairsift.readers.outline import MODAL, OUTLINE_TYPES, Block, is_heading, is_title, outline_table, split_id
 from pairsift.readers.reading import Reading, Tally, unique_ids
 from pairsift.readers.reqif import reqif_table
 from pairsift.readers.sources import read_text
 from pairsift.readers.tables import Table, column_key, grid_cells, known_names, load_tables
+
+logger = logging.getLogger(__name__)
 
 MAX_REQUIREMENT_CHARACTERS = 10_000
 
@@ -33,6 +36,7 @@ REQUIREMENTS = Layout(
         "type": "type, object type, artifact type, item type, kind",
     },
     ["text"],
+    infer=lambda table: _infer_columns(table),
 )
 _HEADING_TYPES = ["heading", "header", "section", "chapter", "folder", "title"]
 _OTHER_TYPES = {"prose": "prose", "information": "prose", "lead-in": "lead-ins joined to their list items"}
@@ -46,8 +50,7 @@ def read_requirements(paths: Sequence[Path], options: ReadOptions) -> Reading:
 def requirements_from(tables: Sequence[Table], options: ReadOptions, distinct_ids: bool = True) -> Reading:
     """`read_requirements` for tables that are already loaded. Unless `distinct_ids`, ids stay as typed."""
     tally = Tally("requirements")
-    layout = replace(REQUIREMENTS, infer=_infer_columns)
-    matches = layout.select([_with_own_header(table) for table in tables], options)
+    matches = _without_side_sheets(REQUIREMENTS.select([_with_own_header(table) for table in tables], options))
     rows = pd.concat([_rows(match, tally) for match in matches], ignore_index=True)
     rows = tally.drop(rows, rows.duplicated(), "repeated")
     if distinct_ids:
@@ -78,13 +81,26 @@ def _table_blocks(path: Path, options: ReadOptions, grid: Grid) -> list[Block]:
     if all(len(row) == 2 for row in grid) and sum(is_known(row[0]) for row in grid) > 1 and not is_known(grid[0][1]):
         grid = [list(column) for column in zip(*grid, strict=True)]  # a form, with its field names down the side
     table = _with_own_header(Table(path.name, "", path, *grid_cells(path, grid, is_known)))
-    match = replace(REQUIREMENTS, infer=_infer_columns).match(table, ReadOptions())
+    match = REQUIREMENTS.match(table, ReadOptions())
     is_named = "requirement" in column_key(" ".join(match.columns.values()))
     has_ids = "text" in match and match["id"].str.contains(r"^[A-Za-z].*\d").any()
     if is_named or has_ids or match["text"].str.contains(MODAL).any():
         rows = zip(match["text"], match["id"], match["section"], strict=True)
         return [Block("row", text, number, section) for text, number, section in rows if text]
     return [Block("paragraph", " ".join(row).strip()) for row in table.cells.to_numpy()]
+
+
+def _without_side_sheets(matches: list[Match]) -> list[Match]:
+    """Leave out a workbook's glossary or revision history: other columns than its requirements, and no "shall"."""
+    worded = [match for match in matches if match["text"].str.contains(MODAL).any()]
+    kept = []
+    for match in matches:
+        main_sheets = [other.columns for other in worded if other.table.file == match.table.file]
+        if main_sheets and match.columns not in main_sheets:
+            logger.warning("Left out %s: it does not seem to hold requirements.", match.table.name)
+        else:
+            kept.append(match)
+    return kept
 
 
 def _with_own_header(table: Table) -> Table:
@@ -110,9 +126,9 @@ def _infer_columns(table: Table) -> dict[str, str]:
     if sample.shape[1] == 1 and not table.headed:
         return {"text": sample.columns[0]}
     likely = [name for name, count in worded.items() if count > len(sample) / 2]
-    first = sample.columns[0] if likely else ""
     if len(likely) != 1:
         return {}
+    first = sample.columns[0]
     if first != likely[0] and sample[first].str.fullmatch(r"\s*(\S*\d\S*)?\s*").all():
         return {"text": likely[0], "id": first}
     return {"text": likely[0]} if table.headed else {}
@@ -123,14 +139,14 @@ def _rows(match: Match, tally: Tally) -> pd.DataFrame:
     file, types = match.table.file, match["type"].str.lower()
     rows = pd.DataFrame({role: match[role] for role in ("id", "text", "section")})
     rows = rows.assign(document=match["source"].replace("", file), file=file)
-    is_heading = types.isin(_HEADING_TYPES)
-    if not is_heading.any():
-        is_heading = _looks_like_heading(rows)
-    is_heading |= (rows["text"] == "") & (rows["section"] != "")
-    titles = rows["section"].where(rows["section"] != "", rows["text"]).where(is_heading)
+    headings = types.isin(_HEADING_TYPES)
+    if not headings.any() and not types.isin(OUTLINE_TYPES).all():
+        headings = _looks_like_heading(rows)
+    headings |= (rows["text"] == "") & (rows["section"] != "") & (rows["section"] != rows["section"].shift())
+    titles = rows["section"].where(rows["section"] != "", rows["text"]).where(headings)
     inherited = titles.groupby(rows["document"]).ffill().fillna(match.table.sheet)
     rows["section"] = rows["section"].where(rows["section"] != "", inherited)
-    rows = tally.drop(rows, is_heading, "headings")
+    rows = tally.drop(rows, headings, "headings")
     for kind, reason in _OTHER_TYPES.items():
         rows = tally.drop(rows, types[rows.index] == kind, reason)
     rows = tally.drop(rows, rows["text"] == "", "without text")
@@ -151,4 +167,6 @@ def _looks_like_heading(rows: pd.DataFrame) -> pd.Series:
     following = ids.shift(-1, fill_value="")
     is_parent = [after.startswith(f"{own.rstrip('.')}.") for own, after in zip(ids, following, strict=True)]
     is_parent_row = pd.Series(is_parent, index=rows.index, dtype=bool)
-    return titles & ((ids == "") | texts.str.match(r"\d+(\.\d+)*\.? +[A-Z]") | is_parent_row)
+    return titles & (
+        ((ids == "") & texts.map(is_heading).astype(bool)) | texts.str.match(r"\d+(\.\d+)*\.? +[A-Z]") | is_parent_row
+    )

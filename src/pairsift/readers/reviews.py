@@ -21,7 +21,7 @@ REVIEWS = Layout(
         "attributes.body, reviews, comments.0.userComment.text, comment, feedback, message, comments, "
         "review description",
         "title": "title, review title, title.label, attributes.title, subject, headline",
-        "id": "review_id, id, id.label",
+        "id": "review_id, id, id.label, review submit millis since epoch",
         "rating": "rating, star rating, score, stars, star, im:rating.label, attributes.rating, review rating, "
         "comments.0.userComment.starRating, user rating, ratings, review score, rating (1-5)",
         "date": "date, review submit date and time, at, review date, created, created at, created date, "
@@ -35,12 +35,17 @@ REVIEWS = Layout(
     infer=lambda table: {"text": "1"} if not table.headed and table.cells.shape[1] == 1 else {},
 )
 
-_EMAIL = r"[\w.+%-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"
-_PHONE = re.compile(r"(?<![\w$€£#.,/-])(?:\+|\(\+?)?\d(?:(?:[ .-]|\) ?-?| ?\()?\d){6,14}(?![\w:/]|[.,-]\d)")
-# Dates, spans of years, round amounts and version numbers.
-_NOT_PHONE = re.compile(
-    r"\d{4}[.-]\d\d?[.-]\d\d?( \d+)?|\d\d?[.-]\d\d?[.-]\d{2,4}( \d+)?|(19|20)\d\d[ -](19|20)\d\d|\d{1,3}([ .]?000){2,}|"
-    r"\d{1,8}|\d+\.\d+|(\d+\.)+\d(\.\d+)*( \d+)?|\d+-\d*00|\d+ \d{1,3}"
+_EMAIL = re.compile(r"[\w.+%-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}")
+# Only the shapes that phone numbers take, so that versions, dates and amounts stay.
+_PHONE = re.compile(
+    r"""(?<![\w$€£#+])(?<!\d[.,/-])(?:
+        (?:\+\d{1,3}|\(\+\d{1,3}\))(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,12}  # +44 (0)20 7946 0958
+      | (?:1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]?\d{4}            # (555) 010-0199
+      | (?!\d\d[./-]\d\d?[./-]\d\d(?:\d\d)?(?:\ |\b(?![.-]\d)))              # not a date
+        (?:\(0\d{1,4}\)(?:[ -]?\d){6,8}|0(?:[ ./-]?\d){8,11})                # 020 7946 0958
+      | (?!\d+0{5})(?:\d{10,13}|\d{5}[ -]\d{5}|\d{3}[ -]\d{3,4}[ -](?!000)\d{3,4}|\d{3}-\d\d(?!00)\d\d)
+    )(?![\w:]|[.,/-]\d)""",
+    re.VERBOSE,
 )
 
 
@@ -68,11 +73,9 @@ def mask_contacts(texts: pd.Series) -> pd.Series:
     """Replace e-mail addresses and phone numbers."""
     texts = texts.copy()
     addressed = texts.str.contains("@", regex=False)
-    texts[addressed] = texts[addressed].str.replace(re.compile(_EMAIL), "[email]", regex=True)
-    numbered = texts.str.contains(r"\d(?:[ .()-]{0,2}\d){6}")
-    texts[numbered] = texts[numbered].str.replace(
-        _PHONE, lambda found: found[0] if _NOT_PHONE.fullmatch(found[0]) else "[phone]", regex=True
-    )
+    texts[addressed] = texts[addressed].str.replace(_EMAIL, "[email]", regex=True)
+    numbered = texts.str.contains(r"\d(?:[ ./()-]{0,2}\d){6}")
+    texts[numbered] = texts[numbered].str.replace(_PHONE, "[phone]", regex=True)
     return texts
 
 
@@ -80,6 +83,8 @@ def _rows(match: Match, options: ReadOptions, dated: bool, tally: Tally) -> pd.D
     match = match if dated else match.without("date")
     tally.use(match)
     texts = _with_title(match["title"], match["text"]).str.slice(0, MAX_REVIEW_CHARACTERS)
+    if "rating" in match:  # the App Store feed opens with an entry that is only the app's name
+        texts = texts.mask((match["rating"] == "") & (match["text"] == ""), "")
     match = match.only(tally.drop(match.table.cells, texts == "", "without text").index)
     ids, texts = match["id"], texts[texts != ""]
     return pd.DataFrame(
@@ -132,8 +137,8 @@ def _is_repeat(rows: pd.DataFrame) -> pd.Series:
     # Row numbers start again in each file, so only a store's long id, given to one text per file, is enough alone.
     is_store_id = has_id & (rows["review_id"].str.len() > 8)
     is_store_id &= rows.groupby(["part", "app", "review_id"])["text"].transform("nunique") == 1
-    keys = rows.assign(text=rows["text"].mask(is_store_id, "")).sort_values("date", ascending=False, kind="stable")
-    same_id = keys.duplicated(["app", "review_id", "text"]).reindex(rows.index) & has_id
+    keys = rows.assign(text=rows["text"].mask(is_store_id, "")).sort_values("date", kind="stable")
+    same_id = keys.duplicated(["app", "review_id", "text"], keep="last").reindex(rows.index) & has_id
     # Equal rows of one file may be different people's reviews: only another file can repeat them.
     content = ["app", "version", "date", "text"]
     rest = rows[~same_id]
