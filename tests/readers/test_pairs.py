@@ -113,3 +113,8 @@ def test_training_reads_whichever_kind_the_file_holds(write):
 def test_event_labels(write, content):
     table = read_event_labels(*write("a.csv", content))
     assert table.to_numpy().tolist() == [["I sync", "action"], ["it hangs", "problem"], ["I like it", "neither"]]
+
+
+def test_id_pairs_alone_ask_for_their_texts(write):
+    with pytest.raises(PairsiftError, match=r"ids\.csv has pairs of ids but no texts"):
+        read_training(write("ids.csv", "id1,id2\n1,2\n"), DEFAULTS, "conflicts")

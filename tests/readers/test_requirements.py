@@ -111,3 +111,16 @@ def test_ids_are_unique_across_files(write):
         ["row-3", "a.csv"],
         ["b.csv:R1", "b.csv"],
     ]
+
+
+def test_lines_without_full_stops_stay_apart(write):
+    lines = ["It shall be fast", "the app must start", "R7,It shall stop"]
+    assert read(write("a.txt", "\n".join(lines)), ["text"]) == [[lines[0]], [lines[1]], ["It shall stop"]]
+
+
+def test_markdown_numbers_are_those_shown(write):
+    assert read(write("a.md", f"1. {STOP}\n1. {LOG}"), ["id"]) == [["1"], ["2"]]
+
+
+def test_a_column_name_among_sentences_is_no_header(write):
+    assert read(write("a.csv", f"{STOP}\n{LOG}\nSummary\nIt shall hum."), ["section"]) == [[""], [""], ["Summary"]]

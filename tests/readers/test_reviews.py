@@ -115,3 +115,8 @@ def test_contact_details_are_masked(number):
 def test_versions_dates_and_amounts_are_not_phone_numbers():
     text = "Since (6.0.190811) and 120.0.6099.144 on 05.03.2024 10:30 or 2024-03-05 I lost 10000000000, or 500-1000."
     assert mask_contacts(pd.Series([text]))[0] == text
+
+
+def test_an_app_is_one_app_however_it_is_typed(write):
+    table = read(write("a.csv", "app,text\nNOTES,Slow\nNotes,Bad\nNotes,Worse\nMaps,Lost\n")).table
+    assert table["app"].tolist() == ["Notes", "Notes", "Notes", "Maps"]

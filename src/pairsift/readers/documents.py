@@ -51,7 +51,8 @@ def _continues(before: str, line: str, indented: bool) -> bool:
     if is_title(before):
         return line[:1].islower() and not before[:1].islower() and len(before) > 30
     is_open = not re.search(r"[.!?;:]$", before)
-    is_wrapped = line[:1].islower() or (len(before) > 60 and line.endswith(".") and not re.search(MODAL, line))
+    clues = [line[:1].islower(), len(before) > 60, not re.search(MODAL, line)]
+    is_wrapped = sum(clues) >= 2 and (clues[0] or line.endswith("."))
     return (indented and (is_open or bool(split_id(before)[0]))) or (is_open and is_wrapped and not before[0].islower())
 
 
@@ -66,7 +67,7 @@ def markdown_blocks(text: str, table_blocks: TableBlocks) -> list[Block]:
         elif node.type == "heading":
             yield Block("heading", _words(node))
         elif node.type == "paragraph" and node.parent.type == "list_item" and not node.previous_sibling:
-            yield Block("item", re.sub(r"^\[[ xX]\] ", "", " ".join(_words(node).split())), node.parent.info)
+            yield Block("item", re.sub(r"^\[[ xX]\] ", "", " ".join(_words(node).split())), _number(node.parent))
         elif node.type == "paragraph":
             for block in _line_blocks(list(filter(str.strip, _words(node).split("\n")))):
                 is_bold = f"**{block.text}**" in node[0].content
@@ -77,6 +78,12 @@ def markdown_blocks(text: str, table_blocks: TableBlocks) -> list[Block]:
 
     text = re.sub(r"(?s)<!--.*?-->", "", _FRONT_MATTER.sub("", text))
     return list(walk(SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(text))))
+
+
+def _number(item: Any) -> str:
+    """A list item's number as typed or, where every item is typed "1.", as shown."""
+    items = item.parent.children
+    return str(items.index(item) + 1) if item.info == "1" == items[-1].info else item.info
 
 
 def _words(node: Any) -> str:

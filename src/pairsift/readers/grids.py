@@ -29,7 +29,8 @@ def find_header(grid: Grid, is_known: IsKnown) -> tuple[int, int]:
         filled = [cell for cell in row if cell.strip()]
         known = len({cell for cell in filled if is_known(cell)})
         # Titles and notes may stand above a header; rows of data, which are as wide as it is, may not.
-        if known > most and (len(filled) > widest or known > 1 or (widest <= 1 and number < 4)):
+        is_under_title = widest <= 1 and number < 4 and not any("".join(above).endswith(".") for above in grid[:number])
+        if known > most and (len(filled) > widest or known > 1 or is_under_title):
             position, most = number, known
         widest = max(widest, len(filled))
     return position, most
@@ -53,7 +54,7 @@ def split_text(path: Path, text: str, is_known: IsKnown) -> Grid:
         is_unquoted = separator in ("\t", _ONE_COLUMN) and len({len(row) for row in rows if len(row) > 1}) <= 1
         if not is_unquoted or "end of data" in str(error):
             raise PairsiftError(
-                f"{path}, line {line}: a quotation mark is not closed or not doubled, or the file is cut short."
+                f"{path}, line {line}: a quotation mark is unclosed or has text after it, or the file is cut short."
             ) from error
     return rows
 

@@ -31,7 +31,8 @@ class Match:
         cells = self.table.cells
         if role not in self.columns:
             return pd.Series("", index=cells.index, dtype="str")
-        return tidy(cells[[self.columns[role]]].iloc[:, 0])
+        column = tidy(cells[[self.columns[role]]].iloc[:, 0])
+        return _commonest_spelling(column) if role in ("source", "section") else column
 
     def only(self, rows: pd.Index) -> "Match":
         """The same columns, for these rows alone."""
@@ -86,8 +87,9 @@ class Layout:
             if not any(role in match for role in choices):
                 role = choices[0]
                 remedy = f", or give {flag(role)}" if f"{role}_column" in ReadOptions.model_fields else ""
-                usual = ", ".join(map(repr, self.aliases(role)[:3]))
-                return f"it has no {role} column. {describe(match.table)}. Name one of them {usual}{remedy}"
+                return (
+                    f"it has no {role} column. {describe(match.table)}. Rename one to {self.aliases(role)[0]!r}{remedy}"
+                )
         return ""
 
     def fits(self, table: Table, options: ReadOptions) -> bool:
@@ -119,6 +121,15 @@ def tidy(cells: pd.Series) -> pd.Series:
     """Text in one Unicode form, with plain spaces and line feeds, and none at either end."""
     cells = cells.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
     return cells.str.replace("[\u200b\ufeff]", "", regex=True).str.replace("\r\n?", "\n", regex=True).str.strip()
+
+
+def _commonest_spelling(names: pd.Series) -> pd.Series:
+    """Rows are grouped by these names, so "Notes", "NOTES" and "Notes." become one."""
+    spellings: dict[str, str] = {}
+    counts = names.value_counts()
+    keys = counts.index.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    chosen = {name: spellings.setdefault(key, name) for name, key in zip(counts.index, keys, strict=True)}
+    return names.map(chosen).astype("str")
 
 
 def flag(role: str) -> str:

@@ -14,7 +14,7 @@ _CODE = r"[A-Z][A-Za-z]*(?:[-_.][A-Z]+)*[-_.]?\d+(?:[-_.]?[A-Z\d]+)*[a-z]?"
 # "UTF-8 shall be used" and "24 hours" start with no id: an id is followed by punctuation, a tab or a capital.
 _LEADING_ID = re.compile(
     rf"[\[(]?((?:[A-Z]{{2,}}|Req|Requirement) \d[\d.]*?(?=[:\])])|{_CODE}|\d+(?:\.\d+)*)"
-    r"(?:[\]):][:.]?\s+|[\]:](?=[A-Z])|\.\s+|\s+[-–—:|]\s+| *\t\s*|\s+(?=[A-Z][a-z ])|[\]:]?$)"
+    r"(?:[\]):][:.]?\s+|[\]:,;](?=[A-Z])|\.\s+|\s+[-–—:|]\s+| *\t\s*|\s+(?=[A-Z][a-z ])|[\]:]?$)"
 )
 _TRAILING_ID = re.compile(rf"\s*\[({_CODE})\]\.?$")
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pairsift.errors import PairsiftError
 from pairsift.readers.labels import PAIR_LABELS, holds_labels, read_labels
-from pairsift.readers.layouts import Layout, Match
+from pairsift.readers.layouts import Layout, Match, describe
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import Reading, Tally
 from pairsift.readers.reports import REPORTS, reports_from
@@ -77,7 +77,12 @@ def pairs_from(tables: Sequence[Table], options: ReadOptions, task: str, labelle
     links = [table for table in tables if ID_PAIRS.fits(table, options) and not PAIRS.fits(table, options)]
     others = [table for table in tables if not any(table is link for link in links)]
     label_task = task if labelled else None
-    if links and others and not (options.text_a_column or options.text_b_column):
+    if links and not (options.text_a_column or options.text_b_column):
+        if not others:
+            raise PairsiftError(
+                f"{links[0].name} has pairs of ids but no texts. {describe(links[0])}. "
+                "Add the file that holds the texts, or give --text-a-column and --text-b-column."
+            )
         pairs = _linked_pairs(ID_PAIRS.select(links, options), others, options, label_task, tally)
     else:
         pairs = pd.concat([_rows(match, options, label_task, tally) for match in PAIRS.select(tables, options)])

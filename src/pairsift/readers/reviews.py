@@ -18,7 +18,7 @@ MAX_REVIEW_CHARACTERS = 10_000
 REVIEWS = Layout(
     {
         "text": "text, review text, content, review, body, review body, review content, content.label, "
-        "attributes.body, reviews, comments.0.userComment.text, comment, feedback, message, comments, "
+        "attributes.body, reviews, comments.0.userComment.text, comment, feedback, comments, "
         "review description",
         "title": "title, review title, title.label, attributes.title, subject, headline",
         "id": "review_id, id, id.label, review submit millis since epoch",
