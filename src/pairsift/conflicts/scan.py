@@ -13,13 +13,12 @@ from pairsift.conflicts.differences import differences
 from pairsift.conflicts.evidence import Texts, wording_evidence
 from pairsift.conflicts.options import ConflictOptions
 from pairsift.conflicts.rulings import Ruling, rulings
-from pairsift.search.rescoring import PairModel, model_probabilities
+from pairsift.search.scores import PairModel, model_probabilities, score_counts
 
 __all__ = ["ConflictScan", "find_candidates", "score_candidates"]
 
 COLUMNS = ["id_a", "id_b", "text_a", "text_b", "label", "score", "reason"]
 DUPLICATE_FROM = 0.5
-SCORE_BINS = 20
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def score_candidates(
         "conflicts": int((ranked["label"] == "conflict").sum()),
         "duplicates": int((ranked["label"] == "duplicate").sum()),
         "threshold": threshold,  # None when a trained model gave the labels
-        "score_counts": np.histogram(ranked["score"], SCORE_BINS, (0, 1))[0].tolist(),
+        "score_counts": score_counts(ranked["score"]),
         "places": dict(zip(shown["id"], _places(shown, requirements["document"].nunique() > 1), strict=True)),
     }
     return ConflictScan(listed.assign(reason=reasons)[COLUMNS].reset_index(drop=True), summary)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from pairsift.cache import Codec, cached_map, code_version
 
-BUCKETS = 1 << 20
+BUCKETS = 1 << 30
 _ENTRIES: Codec[np.ndarray] = Codec(
     lambda entries: entries.astype(np.int32).tobytes(), lambda raw: np.frombuffer(raw, np.int32).reshape(2, -1)
 )

@@ -1,8 +1,9 @@
-"""Scoring candidates with a user's trained model."""
+"""Candidates' scores: from a user's trained model, and counted for a plot."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 
 from pairsift.errors import PairsiftError
@@ -23,3 +24,8 @@ def model_probabilities(model: PairModel, pairs: pd.DataFrame, context: list[str
         return pairs.assign(label="", score=0.0)[["label", "score"]]
     predicted = model.predict(pairs[["text_a", "text_b"]].reset_index(drop=True), context=context)
     return predicted[["label", f"p_{finding}"]].set_axis(["label", "score"], axis=1).set_axis(pairs.index)
+
+
+def score_counts(scores: pd.Series) -> list[int]:
+    """How many scores fall in each twentieth from 0 to 1."""
+    return np.histogram(scores, 20, (0, 1))[0].tolist()

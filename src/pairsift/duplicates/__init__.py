@@ -1,0 +1,1 @@
+"""Likely earlier originals of each report in a tracker."""
