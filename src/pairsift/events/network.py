@@ -9,7 +9,7 @@ from torch import Tensor
 
 from pairsift.models.hardware import device, precision
 from pairsift.models.options import Schedule
-from pairsift.models.training import fit_network
+from pairsift.models.training import fit_network, run_network
 from pairsift.models.transformer import Tokens, Transformer
 
 MAX_TOKENS = 48
@@ -20,7 +20,7 @@ class EventNetwork(torch.nn.Module):
     def __init__(self, checkpoint: str, classes: int) -> None:
         super().__init__()
         self.encoder = Transformer(checkpoint, MAX_TOKENS)
-        self.encoder.network.get_input_embeddings().requires_grad_(False)
+        self.encoder.lighten()
         self.head = torch.nn.Linear(self.encoder.network.config.hidden_size, classes, device=device())
         torch.nn.init.zeros_(self.head.weight)
         torch.nn.init.zeros_(self.head.bias)
@@ -49,4 +49,5 @@ class EventNetwork(torch.nn.Module):
         return self.eval()
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
-        return self.encoder.run(texts, lambda batch: self(batch).softmax(-1))
+        logits = run_network(self, self.encoder.tokenize(texts, remember=False))
+        return torch.from_numpy(logits).softmax(-1).numpy()
