@@ -1,1 +1,10 @@
 """Learn how two software sentences relate from few, noisy labels."""
+
+import os
+
+from pairsift.api import augment, load, train
+from pairsift.errors import PairsiftError
+
+os.environ.setdefault("DO_NOT_TRACK", "true")  # Kedro's, MLflow's and the model hub's telemetry
+
+__all__ = ["PairsiftError", "augment", "load", "train"]

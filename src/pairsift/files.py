@@ -17,7 +17,7 @@ def replacing(target: Path) -> Iterator[Path]:
         draft = scratch / target.name
         yield draft
         if draft.is_dir() and target.is_dir():
-            target.rename(scratch / ".replaced")  # a rename cannot overwrite a folder
+            target.rename(scratch / f"{target.name}.replaced")  # a rename cannot overwrite a folder
         draft.replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

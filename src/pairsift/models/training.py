@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from torch import Tensor
 
 from pairsift.cache import cache_dir, code_version, digest
 from pairsift.files import replacing
-from pairsift.models.batching import training_batches
+from pairsift.models.batching import scoring_batches, training_batches
 from pairsift.models.hardware import autocast
 from pairsift.models.options import Schedule
 from pairsift.progress import progress
@@ -42,9 +42,13 @@ def fit_network(
     """
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True)
-    snapshot = cache_dir() / "epochs" / f"{digest(key, schedule, seed, code_version('models'))}.safetensors"
+    snapshot = (
+        cache_dir()
+        / "epochs"
+        / f"{digest(key, schedule, seed, code_version('models/training.py', 'models/transformer.py'))}.safetensors"
+    )
     history, best = _resume(snapshot, weights, optimizer) if snapshot.is_file() else ([], {})
-    saved_at = time.monotonic()
+    resumed_finished, saved_at = _finished(history, schedule), time.monotonic()
     while not _finished(history, schedule):
         epoch = len(history)
         rng = np.random.default_rng([seed, epoch])
@@ -69,11 +73,26 @@ def fit_network(
             if schedule.patience and _best_epoch(history) == epoch:
                 best = {name: weight.detach().clone() for name, weight in weights.items()}
         if time.monotonic() - saved_at > SECONDS_BETWEEN_SNAPSHOTS and not _finished(history, schedule):
-            _save(snapshot, weights, optimizer, history, best)
+            _save(snapshot, weights, optimizer.state, history, best)
             saved_at = time.monotonic()
     network.load_state_dict(best, strict=False)
-    snapshot.unlink(missing_ok=True)
+    if (
+        snapshot.is_file() and not resumed_finished
+    ):  # a long fit is kept, for the next run or trial that asks for the same
+        _save(snapshot, weights, {}, history, {})
     return history
+
+
+def run_network(network: torch.nn.Module, rows: Sequence[Any]) -> np.ndarray:
+    """A network's output for each row, without gradients. A row has token `ids`."""
+    batches = list(scoring_batches([len(row.ids) for row in rows]))
+    network.eval()
+    outputs = []
+    with torch.no_grad(), autocast(), progress("scoring", len(rows) if len(rows) > 4096 else 0) as bar:
+        for batch in batches:
+            outputs.append(network([rows[index] for index in batch]))
+            bar.update(len(batch))
+    return torch.cat(outputs).cpu().numpy()[np.argsort(np.concatenate(batches))]
 
 
 def _rate(schedule: Schedule, epochs_done: float) -> float:
@@ -91,12 +110,12 @@ def _finished(history: History, schedule: Schedule) -> bool:
 
 
 def _save(
-    path: Path, weights: dict[str, Any], optimizer: torch.optim.Optimizer, history: History, best: dict[str, Tensor]
+    path: Path, weights: dict[str, Any], state: dict[Any, Any], history: History, best: dict[str, Tensor]
 ) -> None:
     tensors = {f"best/{name}": weight for name, weight in best.items()}
     for name, weight in weights.items():
         tensors[f"weight/{name}"] = weight.detach()
-        tensors.update({f"{part}/{name}": value for part, value in optimizer.state[weight].items()})
+        tensors.update({f"{part}/{name}": value for part, value in state.get(weight, {}).items()})
     with replacing(path) as draft:
         save_file({name: tensor.clone() for name, tensor in tensors.items()}, draft, {"history": json.dumps(history)})
 
@@ -114,5 +133,5 @@ def _resume(path: Path, weights: dict[str, Any], optimizer: torch.optim.Optimize
                 weights[name].data.copy_(tensor)
             else:
                 optimizer.state[weights[name]][part] = tensor
-    log.info("Resuming after epoch %d", len(history))
+    log.info("Found this fit in the cache, after epoch %d", len(history))
     return history, best

@@ -1,6 +1,6 @@
 """A Hugging Face network with its tokenizer: the one place that talks to transformers' encoders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,9 +10,10 @@ import transformers
 from torch import Tensor
 
 from pairsift.errors import PairsiftError
-from pairsift.models.batching import pad, scoring_batches
+from pairsift.models.batching import pad
 from pairsift.models.checkpoints import checkpoint_folder
-from pairsift.models.hardware import autocast, device
+from pairsift.models.hardware import device
+from pairsift.models.training import run_network
 
 Text = str | tuple[str, str]
 CHARACTERS_PER_TOKEN = 12  # generous; it spares the tokenizer the rest of a pasted log
@@ -78,14 +79,16 @@ class Transformer(torch.nn.Module):
         summed = (output.last_hidden_state.float() * inputs["attention_mask"].unsqueeze(-1)).sum(1)
         return torch.nn.functional.normalize(summed, dim=-1)
 
-    def run(self, texts: Sequence[Text], step: Callable[[list[Tokens]], Tensor] | None = None) -> np.ndarray:
+    def run(self, texts: Sequence[Text]) -> np.ndarray:
         """The output for each text, without gradients."""
-        tokens = self.tokenize(texts, remember=False)
-        batches = list(scoring_batches([len(row.ids) for row in tokens]))
-        self.eval()
-        with torch.no_grad(), autocast():
-            outputs = torch.cat([(step or self)([tokens[index] for index in batch]) for batch in batches])
-        return outputs.cpu().numpy()[np.argsort(np.concatenate(batches))]
+        return run_network(self, self.tokenize(texts, remember=False))
+
+    def lighten(self) -> None:
+        """Skip the two costliest parts of fine-tuning: updating the word embeddings, and attention dropout."""
+        self.network.get_input_embeddings().requires_grad_(False)
+        for name, module in self.network.named_modules():
+            if isinstance(module, torch.nn.Dropout) and name.endswith(("attention.self.dropout", "attn.dropout")):
+                module.p = 0.0
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)

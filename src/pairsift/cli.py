@@ -1,0 +1,121 @@
+"""The `pairsift` command: a thin front for the pipelines."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pairsift import api
+from pairsift.errors import PairsiftError, explainable
+from pairsift.tasks import TASKS
+
+Command = Callable[..., Any]
+_COLUMNS = ("id", "text", "title", "date", "label", "text_a", "text_b", "group", "source")
+
+
+def _explained(command: Command) -> Command:
+    @functools.wraps(command)
+    def wrapper(*arguments: Any, **options: Any) -> Any:
+        try:
+            with explainable():
+                return command(*arguments, **options)
+        except PairsiftError as error:
+            raise click.ClickException(str(error)) from error
+
+    return wrapper
+
+
+class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name != "run":
+            return super().get_command(ctx, cmd_name)
+        # `kedro run` looks here for the project's own `run`. Importing it only then keeps --help fast.
+        from kedro.framework.cli.project import run
+
+        return click.Command("run", callback=_explained(run.callback), params=run.params, help=run.help)  # type: ignore[arg-type]
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="pairsift")
+def cli() -> None:
+    """Learn how two software sentences relate from few, noisy labels."""
+
+
+def _reading(*columns: str, reviews: bool = False) -> Callable[[Command], Command]:
+    """Flags for the `read.*` settings."""
+    flags = {f"{column}_column": f"The {column} column, if its name is unusual." for column in columns}
+    flags |= {"date_format": "day-first, month-first or a pattern such as %d/%m/%Y."} if "date" in columns else {}
+    flags |= {"max_rating": "Keep reviews with at most this many stars (2)."} if reviews else {}
+    flags |= {"english_only": "Skip reviews that are not English (the default)."} if reviews else {}
+    flags |= {"encoding": "The encoding of a file that is neither Unicode nor Windows-1252."}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(**options: Any) -> Any:
+            given = {name: value for name in flags if (value := options.pop(name)) is not None}
+            return command(**options, **({"read": given} if given else {}))
+
+        for name, text in reversed(flags.items()):
+            flag = name.replace("_", "-")
+            click.option(f"--{flag}/--no-{flag}" if name == "english_only" else f"--{flag}", default=None, help=text)(
+                wrapper
+            )
+        return wrapper
+
+    return decorate
+
+
+def _parse_settings(context: click.Context, parameter: click.Parameter, entries: tuple[str, ...]) -> dict[str, Any]:
+    import yaml
+
+    try:
+        return {key: yaml.safe_load(value) for key, value in (entry.split("=", 1) for entry in entries)}
+    except (ValueError, yaml.YAMLError):
+        raise click.BadParameter("write each as KEY=VALUE, such as bilstm.hidden=128") from None
+
+
+def _given(options: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None} | overrides
+
+
+_files = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+_out = click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The output folder.")
+_set = click.option(
+    "--set", "overrides", multiple=True, metavar="KEY=VALUE", callback=_parse_settings, help="Any setting; repeatable."
+)
+
+
+@cli.command()
+@_files
+@click.option("--task", required=True, type=click.Choice(list(TASKS), case_sensitive=False))
+@_out
+@click.option("--folds", type=int, help="Test folds; 1 holds out a tenth.")
+@click.option("--seed", type=int, help="Seed of every random choice.")
+@click.option("--preset", help="eda-arei, eda-arei-fast, malik or malik-fast.")
+@_set
+@_explained
+@_reading(*_COLUMNS, reviews=True)
+def train(files: tuple[Path, ...], task: str, out: Path, overrides: dict[str, Any], **options: Any) -> None:
+    """Train and compare models on labelled pairs, reviews or a tracker with links."""
+    metrics = api.train(files, task, out, **_given(options, overrides))
+    best, headline = metrics["best"], metrics["headline"]
+    click.echo(f"Best on validation: {best}, with test {headline} {metrics['models'][best][headline]:.3f}.")
+    click.echo(f"Report: {out / 'report.html'}")
+
+
+@cli.command()
+@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The CSV file to write.")
+@click.option(
+    "--whole-list", is_flag=True, help="FILE's texts are a whole specification or tracker: use them as context."
+)
+@_explained
+@_reading("text_a", "text_b")
+def predict(model: Path, file: Path, out: Path, whole_list: bool, read: dict[str, str] | None = None) -> None:
+    """Label each pair of FILE with a trained MODEL."""
+    from pairsift.prediction import predict_file
+
+    click.echo(f"Wrote {predict_file(model, file, out, whole_list, read or {}):,} rows to {out}")

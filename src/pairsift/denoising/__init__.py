@@ -1,0 +1,1 @@
+"""Confident learning. It takes probabilities and knows no model."""

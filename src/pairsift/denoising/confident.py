@@ -1,0 +1,60 @@
+"""Confident learning (EDA-AREI, equations 1 to 4) over given labels and out-of-fold probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pairsift.denoising.options import DenoiseOptions, Filter, Threshold
+
+_QUANTILES = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
+
+
+@dataclass(frozen=True)
+class LabelIssues:
+    flagged: np.ndarray  # per row: the filter finds its label wrong
+    actionable: np.ndarray  # per row: flagged, and its class can spare it
+    suggested: np.ndarray  # per row: the likeliest other class
+    score: np.ndarray  # per row: that class's probability less the given one's
+    thresholds: np.ndarray
+    confident_joint: np.ndarray  # counts, given label by estimated true label
+    joint: np.ndarray  # the estimated joint distribution
+
+
+def class_thresholds(labels: np.ndarray, probabilities: np.ndarray, statistic: Threshold) -> np.ndarray:
+    """Equation 2: a statistic of the confidence that each class's own rows have in it."""
+    own = [probabilities[labels == label, label] for label in range(probabilities.shape[1])]
+    return np.array([part.mean() if statistic == "mean" else np.quantile(part, _QUANTILES[statistic]) for part in own])
+
+
+def find_issues(labels: np.ndarray, probabilities: np.ndarray, options: DenoiseOptions) -> LabelIssues:
+    """Flag the rows whose labels (class numbers) look wrong."""
+    from cleanlab.count import compute_confident_joint, estimate_joint
+
+    thresholds = class_thresholds(labels, probabilities, options.threshold)
+    counts, off_diagonal = compute_confident_joint(
+        labels, probabilities, thresholds=thresholds, calibrate=False, return_indices_of_off_diagonals=True
+    )
+    flagged = _apply_filter(options.filter, labels, probabilities, counts, off_diagonal)
+    rows = np.arange(len(labels))
+    others = probabilities.copy()
+    others[rows, labels] = -1
+    score = others.max(1) - probabilities[rows, labels]
+    actionable = np.zeros_like(flagged)
+    for label, size in enumerate(np.bincount(labels)):
+        suspects = np.flatnonzero(flagged & (labels == label))
+        spare = max(0, min(int(options.max_share * size), size - options.min_class))
+        actionable[suspects[np.argsort(-score[suspects], kind="stable")[:spare]]] = True
+    joint = estimate_joint(labels, probabilities, confident_joint=counts)
+    return LabelIssues(flagged, actionable, others.argmax(1), score, thresholds, counts, joint)
+
+
+def _apply_filter(
+    name: Filter, labels: np.ndarray, probabilities: np.ndarray, counts: np.ndarray, off_diagonal: np.ndarray
+) -> np.ndarray:
+    from cleanlab.filter import find_label_issues
+
+    if name == "off_diagonal":  # cleanlab's filter of this name would ignore our thresholds
+        return np.isin(np.arange(len(labels)), off_diagonal)
+    if name == "confusion":
+        return find_label_issues(labels, probabilities, filter_by="predicted_neq_given", n_jobs=1)
+    return find_label_issues(labels, probabilities, filter_by=name, confident_joint=counts, n_jobs=1)

@@ -1,0 +1,37 @@
+"""The content of metrics.json."""
+
+from typing import Any
+
+import pandas as pd
+
+from pairsift.evaluation.metrics import metrics_by_fold
+from pairsift.evaluation.statistics import paired_interval
+from pairsift.tasks import Task
+
+ONE_SIDED = ("text_a_only", "text_b_only")
+
+
+def compare(predictions: pd.DataFrame, task: Task) -> dict[str, Any]:
+    """Test figures for each model, and the best one by log loss on the validation rows.
+
+    Log loss uses every row, so it still separates models when validation holds only two positives.
+    """
+    labels = task.present(predictions["label"])
+    rows = dict(iter(predictions.groupby(["model", "split"], sort=False)))
+    names = predictions["model"].unique().tolist()
+    validation = {name: metrics_by_fold(rows[name, "validation"], labels).mean().to_dict() for name in names}
+    # A model that ignores one text is there to expose a leak, never to be used.
+    best = min(
+        [name for name in names if name not in ONE_SIDED] or names, key=lambda name: validation[name]["log_loss"]
+    )
+    headline = "accuracy" if task.ordered else "f1" if len(labels) == 2 else "macro_f1"
+    models = {}
+    for name in sorted(names, key=lambda name: (name != best, validation[name]["log_loss"])):
+        folds = metrics_by_fold(rows[name, "test"], labels)
+        models[name] = folds.mean().to_dict() | {
+            "std": folds.std(ddof=0).to_dict(),
+            "by_fold": folds.to_dict("list"),
+            "validation": validation[name],
+            "against_best": paired_interval(rows[name, "test"], rows[best, "test"], labels, headline),
+        }
+    return {"best": best, "chosen_by": "validation log_loss", "headline": headline, "labels": labels, "models": models}

@@ -1,0 +1,80 @@
+"""EDA-AREI's model: a Bi-LSTM over spaCy's word vectors, with a separator between the two texts."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from pairsift.models.batching import pad
+from pairsift.models.hardware import device
+from pairsift.models.neural import NeuralScorer
+from pairsift.models.options import BiLstmOptions
+from pairsift.models.scorer import Arrays
+from pairsift.resources import spacy_pipeline
+
+PADDING, SEPARATOR, UNKNOWN = range(3)
+_ALL_COMPONENTS = ("tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner")
+
+
+class Words(NamedTuple):
+    ids: list[int]
+
+
+class _Network(nn.Module):
+    def __init__(self, options: BiLstmOptions, classes: int) -> None:
+        super().__init__()
+        vectors = torch.tensor(_language(options.vectors).vocab.vectors.data)
+        vectors /= vectors.std()
+        special = torch.randn(3, vectors.shape[1], generator=torch.Generator().manual_seed(0))
+        special[PADDING] = 0
+        self.vectors = torch.cat([special, vectors]).to(device())  # frozen, and not part of the saved state
+        self.lstm = nn.LSTM(vectors.shape[1], options.hidden, batch_first=True, bidirectional=True)
+        self.output = nn.Sequential(nn.Dropout(options.dropout), nn.Linear(2 * options.hidden, classes))
+        self.pooling = options.pooling
+
+    def forward(self, batch: Sequence[Words]) -> Tensor:
+        # Padded, not packed: only a plain batch takes the processor's fused kernel.
+        ids = torch.from_numpy(pad([row.ids for row in batch], PADDING)).to(device())
+        states, _ = self.lstm(self.vectors[ids])
+        if self.pooling == "max":
+            pooled = states.masked_fill((ids == PADDING).unsqueeze(-1), -1).max(1).values
+        else:
+            forward, backward = states.chunk(2, dim=-1)
+            pooled = torch.cat([forward[torch.arange(len(ids)), (ids != PADDING).sum(1) - 1], backward[:, 0]], dim=-1)
+        return self.output(pooled).float()
+
+
+class BiLstm(NeuralScorer):
+    @property
+    def schedule(self) -> BiLstmOptions:
+        return self.options.bilstm
+
+    def build(self) -> str:
+        self.network = _Network(self.schedule, len(self.labels)).to(device())
+        return "bilstm"
+
+    def encode(self, pairs: list[tuple[str, str]]) -> Sequence[Words]:
+        rows = functools.partial(_word_rows, self.schedule.vectors, (self.schedule.max_tokens - 1) // 2)
+        return [Words([*rows(a), SEPARATOR, *rows(b)]) for a, b in pairs]
+
+    def save(self, folder: Path) -> Arrays:
+        return {name: weight.cpu().numpy() for name, weight in self.network.state_dict().items()}
+
+    def restore(self, folder: Path, arrays: Arrays) -> None:
+        self.build()
+        self.network.load_state_dict({name: torch.tensor(weight) for name, weight in arrays.items()})
+
+
+def _language(name: str) -> Any:
+    return spacy_pipeline(name, _ALL_COMPONENTS)
+
+
+@functools.lru_cache(maxsize=1 << 18)
+def _word_rows(name: str, limit: int, text: str) -> list[int]:
+    language = _language(name)
+    row_of = language.vocab.vectors.key2row
+    tokens = [token for token in language.tokenizer(text[: 20 * limit]) if not token.is_space][:limit]
+    return [row_of.get(token.lower, row_of.get(token.orth, -1)) + UNKNOWN + 1 for token in tokens]

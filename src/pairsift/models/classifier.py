@@ -1,0 +1,139 @@
+"""A fitted, calibrated model: what `pairsift.load` returns."""
+
+import importlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from pairsift.errors import PairsiftError
+from pairsift.evaluation.calibration import Calibration, calibrate, softmax
+from pairsift.models.options import ModelName, ModelOptions
+from pairsift.models.scorer import HeldOut, Lesson, Scorer
+from pairsift.pairs import distinct_texts
+from pairsift.tasks import Task, prepared
+
+# Imported on demand, so that a model without a network never pays for torch.
+_SCORERS: dict[ModelName, tuple[str, str]] = {
+    "sift": ("sift", "Sift"),
+    "bi_encoder": ("bi_encoder", "BiEncoder"),
+    "cross_encoder": ("cross_encoder", "CrossEncoder"),
+    "bilstm": ("bilstm", "BiLstm"),
+    "tfidf_cosine": ("baselines", "TfidfCosine"),
+    "embedding_cosine": ("baselines", "EmbeddingCosine"),
+    "text_a_only": ("baselines", "TextAOnly"),
+    "text_b_only": ("baselines", "TextBOnly"),
+    "tfidf_svm": ("baselines", "TfidfSvm"),
+    "embedding_svm": ("baselines", "EmbeddingSvm"),
+}
+Pairs = pd.DataFrame | Iterable[Sequence[str]]
+
+
+def new_scorer(name: ModelName, task: Task, labels: list[str], options: ModelOptions) -> Scorer:
+    module, kind = _SCORERS[name]
+    return getattr(importlib.import_module(f"pairsift.models.{module}"), kind)(task, labels, options)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    name: ModelName
+    scorer: Scorer
+    calibration: Calibration
+
+    @property
+    def labels(self) -> list[str]:
+        return self.scorer.labels
+
+    @property
+    def task(self) -> Task:
+        return self.scorer.task
+
+    def predict(self, pairs: Pairs, context: Iterable[str] | None = None) -> pd.DataFrame:
+        """A row for each pair: `label`, and `p_<label>` for each class.
+
+        `pairs` holds pairs of strings, or is a table with `text_a` and `text_b`. `context` is the whole list that the
+        texts come from, if there is one. A pair's result never depends on the other pairs.
+        """
+        table = _as_table(pairs)
+        logits = np.zeros((0, len(self.labels)))
+        if len(table):
+            listed = None if context is None else [prepared(text, self.task) for text in context]
+            texts = table.map(prepared, task=self.task)
+            logits = self.scorer.logits(_in_order(texts, self.task), listed)
+        return self.decisions(logits).set_axis(table.index)
+
+    def decisions(self, logits: np.ndarray) -> pd.DataFrame:
+        probabilities = self.calibration.probabilities(logits)
+        table = pd.DataFrame(probabilities, columns=[f"p_{label}" for label in self.labels])
+        table.insert(0, "label", np.array(self.labels)[self.calibration.decide(probabilities)])
+        return table
+
+
+def lesson_of(fold: pd.DataFrame, task: Task, seed: int) -> Lesson:
+    """What a model may learn from in one fold. Test texts count only as unlabelled members of the list."""
+    rows = _in_order(fold, task)
+    context = distinct_texts(rows[rows["origin"] != "augmented"])
+    return Lesson(rows[rows["split"] == "train"], rows[rows["split"] == "validation"], context, seed)
+
+
+def fit_classifier(name: ModelName, task: Task, options: ModelOptions, lesson: Lesson) -> tuple[Classifier, HeldOut]:
+    scorer = new_scorer(name, task, task.present(lesson.validation["label"]), options)
+    held_out = scorer.fit(lesson)
+    calibration = Calibration(1.0, [0.0] * len(scorer.labels), None)
+    if options.calibrate:
+        calibration = calibrate(held_out.logits, scorer.classes(held_out.rows), for_f1=not task.ordered)
+    return Classifier(name, scorer, calibration), held_out
+
+
+def predict_fold(
+    name: ModelName, task: Task, options: ModelOptions, fold: pd.DataFrame, seed: int
+) -> tuple[pd.DataFrame, list[dict[str, float]]]:
+    """Fit on one fold, and return predictions for its validation and test rows, with each epoch's losses."""
+    lesson = lesson_of(fold, task, seed)
+    classifier, held_out = fit_classifier(name, task, options, lesson)
+    validated = (held_out.rows["split"] == "validation").to_numpy()
+    test = _in_order(fold[fold["split"] == "test"], task)
+    logits = np.vstack([held_out.logits[validated], classifier.scorer.logits(test, lesson.context)])
+    rows = pd.concat([held_out.rows[validated], test], ignore_index=True)[
+        ["fold", "split", "pair_id", "group", "label"]
+    ]
+    return rows.join(classifier.decisions(logits).rename(columns={"label": "predicted"})), held_out.history
+
+
+def out_of_fold_probabilities(
+    name: ModelName, task: Task, options: ModelOptions, lesson: Lesson, folds: int
+) -> np.ndarray:
+    """Probabilities for the training rows, each from a model that has not seen the row's group."""
+    scorer = new_scorer(name, task, task.present(lesson.train["label"]), options)
+    logits = scorer.out_of_fold(replace(lesson, validation=lesson.validation.iloc[:0]), folds)
+    if not options.calibrate:
+        return softmax(logits)
+    classes = scorer.classes(lesson.train)
+    probabilities = calibrate(logits, classes, for_f1=False).probabilities(logits)
+    # As if the classes were equally common: a model that always names the majority could only flag the minority.
+    return softmax(np.log(probabilities + 1e-12) - np.log(np.bincount(classes)))
+
+
+def _in_order(pairs: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Unordered pairs in one fixed order, so that a mirrored pair gets the very same score."""
+    if task.ordered:
+        return pairs
+    a, b = pairs["text_a"], pairs["text_b"]
+    return pairs.assign(text_a=a.where(a <= b, b), text_b=b.where(a <= b, a))
+
+
+def _as_table(pairs: Pairs) -> pd.DataFrame:
+    columns = ["text_a", "text_b"]
+    if not isinstance(pairs, pd.DataFrame):
+        rows = list(pairs)
+        if any(isinstance(row, str) or len(row) != 2 for row in rows):
+            raise PairsiftError("`pairs` must hold pairs of two strings, such as [('first text', 'second text')].")
+        pairs = pd.DataFrame(
+            [[row[name] for name in columns] if isinstance(row, dict) else row for row in rows], columns=columns
+        )
+    if not set(columns) <= set(pairs.columns):
+        raise PairsiftError(f"`pairs` needs the columns text_a and text_b, and has {list(pairs.columns)}.")
+    if (missing := pairs[columns].isna().any(axis=1)).any():
+        raise PairsiftError(f"The pair at index {missing.idxmax()!r} lacks a text.")
+    return pairs[columns].astype(str)

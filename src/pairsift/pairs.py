@@ -1,0 +1,38 @@
+"""When two texts, or two pairs, are the same."""
+
+import functools
+import hashlib
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+
+def text_key(text: str) -> str:
+    """A text without its letter case and spacing."""
+    return " ".join(text.casefold().split())
+
+
+def pair_key(text_a: str, text_b: str, ordered: bool) -> str:
+    keys = [text_key(text_a), text_key(text_b)]
+    return "\n".join(keys if ordered else sorted(keys))
+
+
+def pair_keys(pairs: pd.DataFrame, ordered: bool) -> pd.Series:
+    """A key that identical pairs share, and mirrored ones too unless order matters."""
+    keys = [pair_key(a, b, ordered) for a, b in zip(pairs["text_a"].tolist(), pairs["text_b"].tolist(), strict=True)]
+    return pd.Series(keys, index=pairs.index, dtype=str)
+
+
+def distinct_texts(pairs: pd.DataFrame) -> list[str]:
+    return sorted({*pairs["text_a"].tolist(), *pairs["text_b"].tolist()})
+
+
+def text_ids(texts: Iterable[str]) -> np.ndarray:
+    """A number that stands for each text, so that a model can know a text again without storing it."""
+    return np.array([_text_id(text) for text in texts], dtype=np.int64)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _text_id(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text_key(text).encode(), digest_size=8).digest(), signed=True)

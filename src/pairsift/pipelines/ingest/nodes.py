@@ -1,0 +1,66 @@
+"""Nodes of `ingest`."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from pairsift.configuration import Tree
+from pairsift.errors import PairsiftError
+from pairsift.pipelines.stages import SAMPLES, Plan
+from pairsift.readers.training import read_training
+from pairsift.sampling.groups import contradictions, group_pairs, linked_pairs
+from pairsift.sampling.splits import split_pairs
+from pairsift.schema import FINAL_FOLD, pair_table
+from pairsift.tasks import prepared
+
+log = logging.getLogger(__name__)
+
+
+def read_labelled_pairs(plan: Plan) -> tuple[pd.DataFrame, Tree]:
+    settings = plan.settings
+    reading = read_training(settings.files(SAMPLES[settings.task]), settings.read, settings.task)
+    pairs, account = reading.table, reading.summary()
+    if reading.kind == "reviews":
+        from pairsift.events.extract import extract
+
+        extraction = extract(reading.table, settings.events)
+        names = {"action": "text_a", "problem": "text_b", "review_id": "group", "app": "source"}
+        pairs = extraction.pairs.rename(columns=names).assign(label="related")
+        account["funnel"] = extraction.funnel
+    elif reading.kind == "reports":
+        pairs = linked_pairs(reading.table)
+    if pairs.empty:
+        lacking = (
+            "tells an action and the problem that followed it" if reading.kind == "reviews" else "links to another"
+        )
+        raise PairsiftError(
+            f"No pairs found in {file_names(plan)}: none of its {len(reading.table):,} {reading.kind} {lacking}."
+        )
+    texts = pairs[["text_a", "text_b"]].map(prepared, task=settings.job)
+    return texts.join(pairs[["label", "group", "source"]]), account
+
+
+def split_into_folds(plan: Plan, labelled: pd.DataFrame, reading: Tree) -> tuple[pd.DataFrame, pd.DataFrame, Tree]:
+    settings = plan.settings
+    pairs = group_pairs(labelled, settings.job, settings.split)
+    pairs = pairs.assign(given_label=pairs["label"], origin="original", parent="", method="")
+    try:
+        *folds, final = split_pairs(pairs, settings.job, settings.folds, settings.split, settings.seed)
+    except PairsiftError as error:
+        raise PairsiftError(f"Cannot train on {file_names(plan)}: {error}.") from error
+    table = pair_table(final.assign(fold=FINAL_FOLD), *(rows.assign(fold=fold) for fold, rows in enumerate(folds)))
+    disputed = contradictions(pairs, settings.job)
+    figures = {"pairs": len(pairs), "repeats_dropped": len(labelled) - len(pairs), "contradictory_rows": len(disputed)}
+    log.info(
+        "%(pairs)d pairs; %(repeats_dropped)d repeats dropped; %(contradictory_rows)d rows contradict another", figures
+    )
+    return (
+        table,
+        disputed,
+        {"reading": reading, "labels": pairs["label"].value_counts().to_dict(), "figures": {"ingest": figures}},
+    )
+
+
+def file_names(plan: Plan) -> str:
+    return ", ".join(Path(path).name for path in plan.files)

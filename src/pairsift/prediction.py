@@ -1,0 +1,24 @@
+"""From a file of pairs to a file of labels."""
+
+from pathlib import Path
+
+from pairsift.errors import PairsiftError
+from pairsift.models.storage import load_model
+from pairsift.pairs import distinct_texts
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.pairs import read_pairs
+from pairsift.reports.spreadsheet import write_csv
+
+
+def predict_file(model: Path, file: Path, out: Path, whole_list: bool, read: dict[str, str]) -> int:
+    """Write a row for each of the file's pairs, in its order, and return their number."""
+    if out.exists() and (out.samefile(file) or b"reviewed_label" in out.read_bytes()[:4096]):
+        raise PairsiftError(
+            f"--out {out} is the input or holds a reviewer's marks, and would be replaced. Name another file."
+        )
+    classifier = load_model(model)
+    pairs = read_pairs([file], ReadOptions.model_validate(read), classifier.task.name, labelled=False).table
+    ids = [name for name in ("id_a", "id_b") if pairs[name].ne("").any()]
+    labels = classifier.predict(pairs, distinct_texts(pairs) if whole_list else None)
+    write_csv(pairs[[*ids, "text_a", "text_b"]].join(labels), out)
+    return len(pairs)
