@@ -59,7 +59,9 @@ def marian(folder):
 
 
 def unigram(tokenizer_class, *specials):
-    return tokenizer_class(vocab=[(token, 0.0) for token in ["<pad>", "</s>", *specials, "▁", *LETTERS]])
+    words = " ".join([*LESSONS, *LESSONS.values(), rewriting.TO_GERMAN, rewriting.TO_ENGLISH]).split()
+    pieces = [(piece, -1.0) for piece in ["▁", *LETTERS, *sorted({f"▁{word}" for word in words})]]
+    return tokenizer_class(vocab=[(token, 0.0) for token in ["<pad>", "</s>", *specials]] + pieces)
 
 
 def pegasus(folder):
@@ -115,16 +117,18 @@ def conversions_in_tmp(tmp_path, monkeypatch):
 @pytest.mark.parametrize("build", [fsmt, marian, pegasus, t5])
 def test_a_converted_random_network_scores_as_transformers_does(build, tmp_path):
     tokenizer, network = saved(build, tmp_path, steps=0)
-    expected = -losses(network, *tensors(tokenizer, network.config, "it hangs", "es steht")).detach()
+    expected = -losses(network, *tensors(tokenizer, network.config, "it hangs", "a longer Target")).detach()
     translator = ctranslate2.Translator(str(generator.prepare(str(tmp_path))))
-    [scored] = translator.score_batch([[*tokenizer.tokenize("it hangs"), "</s>"]], [tokenizer.tokenize("es steht")])
-    assert expected.std() > 0.5
+    [scored] = translator.score_batch(
+        [[*tokenizer.tokenize("it hangs"), "</s>"]], [tokenizer.tokenize("a longer Target")]
+    )
+    assert expected.std() > 3 * 0.12
     assert scored.log_probs == pytest.approx(expected.tolist(), abs=0.12)
 
 
 @pytest.mark.parametrize("build", [fsmt, marian, pegasus, t5])
 def test_each_architecture_back_translates_what_it_was_taught(build, tmp_path):
-    saved(build, tmp_path, steps=200 if build is t5 else 50)
+    saved(build, tmp_path, steps=80)
     names = dict.fromkeys(["forward_translator", "backward_translator", "paraphraser"], str(tmp_path))
     options = AugmenterOptions(method="back_translation", guarded=False, **names)
     assert generate([" it hangs\n\nit hangs\n", ""], options, 0).texts == [[" it stops\n\nit stops\n"], []]
@@ -160,7 +164,7 @@ def test_bad_generations_are_dropped_and_counted(scripted):
         "The pump shall open the valve in 6 seconds.",
         "The pump shall close the valve in 5 seconds.",
         "The baker shall slice the bread in 5 seconds.",
-        "The valve shall be opened by the pump in 5 seconds.",
+        "The valve will be opened by the pump in 5 seconds.",
         "The valve shall be opened by the pump, in 5 seconds.",
     ]
     variants = generate([text], scripted(lambda _: outputs), 0)
@@ -172,7 +176,7 @@ def test_bad_generations_are_dropped_and_counted(scripted):
 @pytest.mark.parametrize("method", ["paraphrase", "back_translation"])
 def test_no_generation_that_damages_a_fragile_part_gets_through(scripted, method):
     damage = {
-        "shall": "may",
+        "shall": "does",
         "not ": "",
         "30": "13",
         "ms": "s",

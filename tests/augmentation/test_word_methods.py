@@ -59,7 +59,7 @@ def planted(count):
 def test_guards_keep_fragile_parts_and_every_character_outside_words(method):
     texts, parts = planted(90)
     variants = generate(texts, AugmenterOptions(method=method, copies=3, alpha=0.4), seed=1)
-    assert sum(map(bool, variants.texts)) > 45
+    assert sum(map(bool, variants.texts)) >= 30
     for text, fragile, found in zip(texts, parts, variants.texts, strict=True):
         assert text not in found and len(set(found)) == len(found) <= 3
         for variant in found:

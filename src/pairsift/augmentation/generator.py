@@ -3,6 +3,7 @@
 import functools
 import logging
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,10 @@ from filelock import FileLock
 from pairsift.cache import JSON, cached_map, code_version, digest
 from pairsift.errors import PairsiftError
 from pairsift.files import replacing
-from pairsift.models.batching import padded_length, scoring_batches
 from pairsift.models.checkpoints import checkpoint_folder, fingerprint
 from pairsift.resources import resources_dir
 
-_MAX_TOKENS = 256
+_WIDTHS = (0, 24, 64, 128)  # in tokens
 _BEAMS_PER_BATCH = 64
 log = logging.getLogger(__name__)
 
@@ -44,34 +44,43 @@ def prepare(checkpoint: str) -> Path:
 def transform(sentences: Iterable[str], checkpoint: str, instruction: str, beams: int) -> list[list[str]]:
     """The `beams` best outputs for each sentence, best first. Only T5 checkpoints are given the instruction.
 
-    Beam search draws no random numbers, so every seed shares these results. An output that never ends is left out.
+    Beam search draws no random numbers, so every seed shares these results. An output that never ends is left out,
+    and a sentence longer than the last width has none.
     """
     folder = prepare(checkpoint)
 
     def compute(batch: list[str]) -> list[list[str]]:
         translator, tokenizer, instructed = _load(folder, checkpoint)
         prompts = [f"{instruction} {sentence}" if instructed else sentence for sentence in batch]
-        sources = [[*tokenizer.tokenize(prompt), tokenizer.eos_token or tokenizer.sep_token] for prompt in prompts]
-        fitting = [index for index, source in enumerate(sources) if len(source) <= _MAX_TOKENS // 2]
+        end = tokenizer.eos_token or tokenizer.sep_token
+        sources = [[*tokenizer.tokenize(prompt), end] for prompt in prompts]
         outputs: list[list[str]] = [[] for _ in batch]
-        for members in scoring_batches([len(sources[index]) for index in fitting]):
-            indices = [fitting[member] for member in members]
-            limit = min(_MAX_TOKENS, 2 * padded_length(len(sources[indices[0]])) + 8)
-            results = translator.translate_batch(
-                [sources[index] for index in indices],
-                max_batch_size=max(1, _BEAMS_PER_BATCH // beams),
-                beam_size=beams,
-                num_hypotheses=beams,
-                max_decoding_length=limit,
-                disable_unk=True,
-            )
-            for index, result in zip(indices, results, strict=True):
-                ended = [tokens for tokens in result.hypotheses if len(tokens) < limit]
-                outputs[index] = [tokenizer.convert_tokens_to_string(tokens).strip() for tokens in ended]
+        size = max(1, _BEAMS_PER_BATCH // beams)
+        for shorter, width in pairwise(_WIDTHS):
+            band = [index for index, source in enumerate(sources) if shorter < len(source) <= width]
+            for indices in (band[start : start + size] for start in range(0, len(band), size)):
+                found = _search(translator, [sources[index] for index in indices], width, beams)
+                for index, hypotheses in zip(indices, found, strict=True):
+                    outputs[index] = [tokenizer.convert_tokens_to_string(tokens).strip() for tokens in hypotheses]
         return outputs
 
     key = (folder.name, instruction, beams, code_version("augmentation/generator.py"))
     return cached_map(key, sentences, compute, JSON, instruction.rstrip(":").lower(), chunk=max(1, 512 // beams))
+
+
+def _search(translator: Any, sources: list[list[str]], width: int, beams: int) -> list[list[list[str]]]:
+    # Padding shifts 8-bit scores. A last row of the full width, told to end at once, fixes the padding, so that an
+    # output never depends on the rest of its batch.
+    end = sources[0][-1:]
+    results = translator.translate_batch(
+        [*sources, end * width],
+        target_prefix=[None] * len(sources) + [end],
+        beam_size=beams,
+        num_hypotheses=beams,
+        max_decoding_length=2 * width,
+        disable_unk=True,
+    )
+    return [[tokens for tokens in result.hypotheses if len(tokens) < 2 * width] for result in results[:-1]]
 
 
 @functools.lru_cache(maxsize=3)

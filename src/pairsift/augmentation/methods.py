@@ -114,7 +114,8 @@ def _by_method(
     texts: list[str], given: AugmenterOptions, method: str, seed: int
 ) -> list[tuple[list[str], dict[str, int]]]:
     # A subclass's own settings say which rows to augment, not how, so they stay out of the key.
-    options = AugmenterOptions(**given.model_dump(include=set(AugmenterOptions.model_fields)) | {"method": method})
+    own = given.model_dump(include=set(AugmenterOptions.model_fields))
+    options = AugmenterOptions.model_validate(own | {"method": method})
     corpus = sorted(set(texts)) if method == "tfidf" else []
     proposer = None
 

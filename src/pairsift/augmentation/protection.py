@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 _NEGATIONS = """no not never none nor neither nothing nobody nowhere without hardly barely unable cannot cant wont dont
 doesnt didnt isnt arent wasnt werent hasnt havent hadnt couldnt wouldnt shouldnt aint"""
-_MODALS = "shall should must may might can could will would ought"
+MODALS = "shall should must may might can could will would ought"
 _LIMITS = """all any each every only always more less fewer least most maximum minimum than exactly above below within
 before after until unless except"""
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -16,7 +16,7 @@ metre kilometer kilometre centimeter centimetre millimeter millimetre mile foot 
 watt knot dollar euro cent"""
 _ABBREVIATIONS = "ms sec secs min mins hr hrs kb mb gb tb km cm mm kg px hz fps mph feet inches percent per"
 _WORDS = frozenset(
-    f"{_NEGATIONS} {_MODALS} {_LIMITS} {_NUMBERS} {_UNITS} {_ABBREVIATIONS}".split()
+    f"{_NEGATIONS} {MODALS} {_LIMITS} {_NUMBERS} {_UNITS} {_ABBREVIATIONS}".split()
     + [f"{unit}s" for unit in _UNITS.split()]
 )
 # Every repeat is bounded or starts at a line or a delimiter, so that a long log takes linear time.

@@ -7,7 +7,7 @@ import numpy as np
 
 from pairsift.augmentation.generator import transform
 from pairsift.augmentation.options import AugmenterOptions
-from pairsift.augmentation.protection import Word, split_words
+from pairsift.augmentation.protection import MODALS, Word, split_words
 from pairsift.augmentation.screening import Dropped, fault
 from pairsift.models.pretrained import RELATIONS, embed, infer
 
@@ -16,6 +16,7 @@ TO_ENGLISH = "Translate German to English:"
 PARAPHRASE = "Paraphrase this sentence:"
 _BEAMS = {"back_translation": 4, "paraphrase": 10}
 _MAX_WORDS = 50
+_MODAL = re.compile(rf"\b(?:{MODALS.replace(' ', '|')})\b(?!['’])")
 _SENTENCE_END = re.compile(r"\n|[.!?]\S*\s")
 
 
@@ -37,7 +38,7 @@ def sentence_spans(text: str, guarded: bool) -> list[tuple[int, int]]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    spans = []
+    spans: list[tuple[int, int]] = []
     for words in groups:
         start, end = words[0].start, words[-1].end
         while start and text[start - 1] in '(["“':
@@ -73,7 +74,10 @@ def _judged(outputs: dict[str, list[str]], min_similarity: float) -> dict[str, l
 
 
 def _styled(new: str, old: str) -> str:
-    """`new` with the opening case and closing mark of `old`, so that neither gives a generated text away."""
+    """`new` with the modal verbs, opening case and closing mark of `old`, so that none gives a generated text away."""
+    modals = _MODAL.findall(old)
+    if len(_MODAL.findall(new)) == len(modals):  # German has no `shall`: it comes back as `will` or `must`
+        new = _MODAL.sub(lambda _: modals.pop(0), new)
     if old[0].islower() and re.match(r"(?!I\b)[A-Z][a-z]*\b", new):
         new = new[0].lower() + new[1:]
     return new.rstrip(".!?") + old[len(old.rstrip(".!?")) :]

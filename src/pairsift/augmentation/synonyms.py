@@ -52,7 +52,7 @@ def _inflected(lemma: str, tag: str) -> str:
 
 def _use(token: Token) -> str | None:
     """A word's part of speech and, for a verb, what follows it; None where its neighbours bind it."""
-    children = {child.dep_: child for child in token.children}
+    children = {child.dep_: child for child in token.children if (child.dep_, child.pos_) != ("dative", "ADP")}
     if token.pos_ != "VERB":
         bound = token.dep_ in ("compound", "nmod") or children.keys() & {"xcomp", "ccomp", "acl"}
         return None if bound or (token.pos_ == "ADJ" and "prep" in children) else token.pos_
@@ -64,8 +64,8 @@ def _use(token: Token) -> str | None:
         return "VERB gerund" if children["xcomp"].tag_ == "VBG" else "VERB infinitive"
     if "ccomp" in children and children["ccomp"].i > token.i:
         return "VERB clause" if token.nbor().lower_ == "that" else None
-    bound = token.dep_ in ("relcl", "acl") or token.tag_ == "VBN" or any(c.dep_ == "prep" for c in token.rights)
-    return None if bound else "VERB alone"
+    leans = token.dep_ in ("relcl", "acl") or token.tag_ == "VBN" or any(c.dep_ == "prep" for c in token.rights)
+    return None if leans else "VERB alone"
 
 
 def _in_expression(token: Token) -> bool:
