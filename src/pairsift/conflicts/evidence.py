@@ -11,7 +11,8 @@ from pairsift.conflicts.statement import parse
 from pairsift.models.pretrained import infer
 
 Texts = Sequence[tuple[str, str]]
-SUREST = 6.0  # log odds beyond this say no more
+SUREST = 10.0  # log odds beyond this say no more
+SHORT = 100  # characters
 
 
 def wording_evidence(pairs: Texts, closeness: pd.DataFrame) -> pd.DataFrame:
@@ -27,6 +28,7 @@ def wording_evidence(pairs: Texts, closeness: pd.DataFrame) -> pd.DataFrame:
         parallel_condition=table["condition"] * table["word_overlap"],
         parallel_quantity=table["quantity"] * swapped * table["word_overlap"],
         close_quantity=table["quantity"] * (table["meaning"] - 0.4).clip(lower=0),
+        shared_quantity=table["quantity"] * table["word_containment"],
         plain_quantity=table["quantity"] * alike * (1 - swapped),
         plain_negation=table["negation"] * alike * (1 - swapped),
         plain_modality=table["modality"] * alike * (1 - swapped),
@@ -37,21 +39,26 @@ def wording_evidence(pairs: Texts, closeness: pd.DataFrame) -> pd.DataFrame:
 
 
 def inference_evidence(pairs: Texts, checkpoint: str) -> pd.DataFrame:
-    """Log odds that each requirement contradicts, and entails, the other."""
+    """From the log odds that each requirement contradicts, and entails, the other."""
     aligned = [_in_same_units(*sorted(pair)) for pair in pairs]
     framed = [_as_addition(*pair[::step]) for step in (1, -1) for pair in aligned]
     logits = infer(framed, checkpoint) if framed else np.zeros((0, 3))
     contradiction, entailment, neutral = logits.reshape(2, len(pairs), 3).transpose(2, 0, 1)
-    against = contradiction - np.logaddexp(entailment, neutral)
-    follows = entailment - np.logaddexp(contradiction, neutral)
+    against = (contradiction - np.logaddexp(entailment, neutral)).clip(-SUREST, SUREST)
+    follows = (entailment - np.logaddexp(contradiction, neutral)).clip(-SUREST, SUREST)
+    length = np.log([max(*map(len, pair), SHORT) / SHORT for pair in pairs])
+    # Each column is 0 where the checkpoint is sure that the pair is neutral.
     return pd.DataFrame(
         {
-            "contradiction": against.max(axis=0),
-            "mutual_contradiction": against.min(axis=0),
-            "entailment": follows.max(axis=0),
-            "mutual_entailment": follows.min(axis=0),
+            "contradiction": against.max(axis=0) + SUREST,
+            "mutual_contradiction": against.min(axis=0) + SUREST,
+            "doubt": (against.max(axis=0) + SUREST).clip(max=SUREST / 2),
+            "mutual_doubt": (against.min(axis=0) + SUREST).clip(max=SUREST / 2),
+            "long_contradiction": (against.max(axis=0) + 7).clip(min=0) * length,  # long texts mislead it
+            "entailment": follows.max(axis=0) + SUREST,
+            "mutual_entailment": follows.min(axis=0) + SUREST,
         }
-    ).clip(-SUREST, SUREST)
+    )
 
 
 def _as_addition(premise: str, hypothesis: str) -> tuple[str, str]:

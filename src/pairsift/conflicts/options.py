@@ -11,8 +11,8 @@ class ConflictOptions(Options):
     checks_per_requirement: float = Field(
         0.8, ge=0, description="Pairs that the inference checkpoint reads, for each requirement. It takes the time."
     )
-    min_checks: int = Field(500, ge=0, description="Pairs that the inference checkpoint may read in a short list.")
-    threshold: float = Field(0.35, gt=0, le=1, description="The score from which a pair is labelled a conflict.")
+    min_checks: int = Field(750, ge=0, description="Pairs that the inference checkpoint may read in a short list.")
+    threshold: float = Field(0.25, gt=0, le=1, description="The score from which a pair is labelled a conflict.")
     encoder: str = Field("sentence-transformers/all-MiniLM-L6-v2", description="The checkpoint that embeds texts.")
     inference: str = Field(
         "cross-encoder/nli-deberta-v3-base",

@@ -75,7 +75,7 @@ _QUANTITY = re.compile(
     rf"(?:(?:between (?P<from>{_NUMBER}) and |(?P<start>{_NUMBER}) ?(?:to|-|–) ?(?=\d))?(?P<number>{_NUMBER})"
     rf"(?: \(\d+\))?(?:[- ]?(?P<unit>{_UNIT})s?)?(?: or (?:(?P<less>less|fewer)|(?P<more>more)))?"
     rf"|(?P<period>{'|'.join(_PERIODS)})"
-    r"|(?:every|an?|once (?:an?|per)) (?P<single>second|minute|hour|day|week|month|year))"
+    r"|(?:(?P<half>half )|(?P<quarter>a quarter of ))?(?:every|an?|once (?:an?|per)) (?P<single>second|minute|hour|day|week|month|year))"
     r"(?![\w/]|-\d)",
     re.IGNORECASE,
 )
@@ -136,7 +136,7 @@ def find_quantities(text: str) -> list[Quantity]:
 
 def _quantity(match: re.Match[str]) -> Quantity:
     unit = (match["unit"] or match["single"] or _PERIODS.get((match["period"] or "").lower(), "")).lower()
-    number = match["number"] or "1"
+    number = match["number"] or ("0.5" if match["half"] else "0.25" if match["quarter"] else "1")
     dimension, scale = _UNITS.get(unit, (match["currency"] or ("clock" if ":" in number else "count"), 1))
 
     def in_base_units(figure: str) -> float:

@@ -58,8 +58,8 @@ def ruling(a: str, b: str) -> Ruling:
         return Ruling.SUBJECTS
     if _one_pattern(a, b) and kinds & {"quantity", "negation"} and _two_kinds_of_one_thing(one, other):
         return Ruling.SUBJECTS
-    if one.offered and other.offered and _one_pattern(a, b) and kinds <= {"opposite", "wording"}:
-        return Ruling.OPTIONS if _swapped(one, other) and "opposite" in kinds else Ruling.NONE
+    if one.offered and other.offered and _one_pattern(a, b) and kinds - {"wording"} == {"opposite"}:
+        return Ruling.OPTIONS
     return Ruling.NONE
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from pairsift.conflicts import scorer
 from pairsift.conflicts.candidates import CLOSENESS, find_candidates, specifications
 from pairsift.conflicts.differences import differences
-from pairsift.conflicts.evidence import Texts, wording_evidence
+from pairsift.conflicts.evidence import SUREST, Texts, wording_evidence
 from pairsift.conflicts.options import ConflictOptions
 from pairsift.conflicts.rulings import Ruling, rulings
 from pairsift.search.scores import PairModel, model_probabilities, score_counts
@@ -18,7 +18,6 @@ from pairsift.search.scores import PairModel, model_probabilities, score_counts
 __all__ = ["ConflictScan", "find_candidates", "score_candidates"]
 
 COLUMNS = ["id_a", "id_b", "text_a", "text_b", "label", "score", "reason"]
-DUPLICATE_FROM = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,14 +43,12 @@ def score_candidates(
         checked = scorer.worth_checking(evidence, ruled, len(requirements), options, weights)
         evidence = scorer.with_inference(evidence, texts, checked, options)
         chances, threshold = scorer.probabilities(evidence, ruled, weights), options.threshold
-        conflict, duplicate = chances["conflict"], chances["duplicate"]
-        is_duplicate = (duplicate >= DUPLICATE_FROM) | ((conflict >= threshold) & (duplicate > conflict))
-        labels = np.select([is_duplicate, conflict >= threshold], ["duplicate", "conflict"], "neutral")
+        conflict, labels = chances["conflict"], scorer.labels(chances, evidence, threshold)
     else:
         predicted = model_probabilities(model, table, requirements["text"].tolist(), "conflict")
         checked, conflict, labels, threshold = table.index, predicted["score"], predicted["label"], None
     table = table.assign(label=labels, score=conflict.round(4), ruled=ruled, meaning=evidence["meaning"])
-    table["contradicts"] = evidence.get("contradiction", 0.0) > 0
+    table["contradicts"] = evidence.get("contradiction", 0.0) > SUREST
 
     decided = np.array([frozenset(pair) in settled for pair in texts], dtype=bool)
     ranked = table[~decided].sort_values(["score", "meaning", "text_a"], ascending=[False, False, True], kind="stable")

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from pairsift.conflicts.evidence import SUREST, Texts, inference_evidence
+from pairsift.conflicts.evidence import Texts, inference_evidence
 from pairsift.conflicts.options import ConflictOptions
 from pairsift.conflicts.rulings import Ruling
 
 LABELS = ["conflict", "duplicate", "neutral"]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-LEAST_PROMISE = 0.003  # below this a pair is not checked, however short the list
+LEAST_PROMISE = 0.0005  # below this a pair is not checked, however short the list
 PARALLEL_DISCOUNT = 0.15
+DUPLICATE_FROM = 0.2
 Weights = dict[str, Any]
 
 
@@ -37,7 +38,7 @@ def worth_checking(
 def with_inference(evidence: pd.DataFrame, pairs: Texts, checked: pd.Index, options: ConflictOptions) -> pd.DataFrame:
     """`evidence` with the checkpoint's columns. A pair that was not checked counts as surely neutral."""
     inferred = inference_evidence([pairs[row] for row in checked], options.inference).set_axis(checked)
-    return evidence.join(inferred.reindex(evidence.index, fill_value=-SUREST))
+    return evidence.join(inferred.reindex(evidence.index, fill_value=0.0))
 
 
 def probabilities(evidence: pd.DataFrame, ruled: pd.Series, weights: Weights) -> pd.DataFrame:
@@ -50,6 +51,14 @@ def probabilities(evidence: pd.DataFrame, ruled: pd.Series, weights: Weights) ->
     parallel = ~(clash | restated | (ruled == Ruling.NONE))
     table[parallel] = PARALLEL_DISCOUNT * table[parallel] + [0, 0, 1 - PARALLEL_DISCOUNT]
     return table
+
+
+def labels(chances: pd.DataFrame, evidence: pd.DataFrame, threshold: float) -> np.ndarray:
+    """One of LABELS for each pair. Two requirements with different figures are never duplicates."""
+    conflict = chances["conflict"] >= threshold
+    duplicate = (chances["duplicate"] >= DUPLICATE_FROM) & (evidence["quantity"] == 0)
+    duplicate &= ~conflict | (chances["duplicate"] > chances["conflict"])
+    return np.select([duplicate, conflict], ["duplicate", "conflict"], "neutral")
 
 
 def _linear(evidence: pd.DataFrame, weights: dict[str, float]) -> np.ndarray:

@@ -67,7 +67,8 @@ def parse(requirement: str) -> Statement:
 
     split = start.start() if start else 0
     modal = start[0].lower() if start else ""
-    negations = [word for word in _WORD.findall(main.lower()) if stem(word) in NEGATIONS]
+    negatable = _WORD.findall(main[:split].lower())[:1] + _WORD.findall(main[split:].lower())  # "No user shall"
+    negations = [word for word in negatable if stem(word) in NEGATIONS]
     negation = negations[0] if len(negations) % 2 else ""
     limits = [quantity for quantity in quantities if quantity not in triggers]
     if negation in ("not", "never") and len(limits) == 1 and (ceiling := limits[0].negated()):
