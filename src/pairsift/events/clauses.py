@@ -16,7 +16,7 @@ _TAKES_A_CLAUSE = re.compile(
     r"messag|error|mean|ask|wish|hope|feel|sure|believ"
 )
 _OPENS_A_CLAUSE = {"that", "what", "where", "why", "how", "which", "who", "like", "whether", "if", '"', "“"}
-_ASIDE = re.compile(r"(?:please|pls|plz|kindly|[.!;()（）…]+) ?", re.IGNORECASE)
+_ASIDE = re.compile(r"(?:please|pls|plz|kindly|[.!?;()…]+) ?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,14 @@ class _Tree:
 
     def events(self) -> list[Event]:
         owners = [None if index in self.key_tokens else self._owner(index) for index in range(len(self.tokens))]
+        questions = {owner for owner, word in zip(owners, self.words, strict=True) if "?" in word}
         events, previous_end = [], 0
         for head in sorted(self.heads):
             span = self._trimmed(self._span(head, owners))
             start, end = (span[0], span[-1] + 1) if span else (head, head + 1)
             events.append(
                 Event(
-                    text=self._text(span),
+                    text="" if head in questions else self._text(span),
                     head=head,
                     parent=self._owner(self.tokens[head].head),
                     key=self.keys.get(head, ""),
@@ -135,8 +136,6 @@ class _Tree:
         return list(range(start, end + 1))
 
     def _trimmed(self, span: list[int]) -> list[int]:
-        if any("?" in self.words[index] for index in span):
-            return []
         worded = [index for index in span if re.search(r"[\w%]", self.words[index])]
         first = next((index for index in worded if not self._only_joins(index)), len(self.words))
         last = next((index for index in reversed(worded) if self.words[index] not in _TRAILING), -1)

@@ -18,7 +18,8 @@ _PERSISTS = re.compile(r"\b(?:still|same|persists?|remains?|no (?:change|luck|us
 def ordered_pairs(events: list[Event], rules: str) -> list[tuple[str, str]]:
     """The texts of each (earlier, later) pair of events."""
     links, usable = (_caspar_links, bool) if rules == "caspar" else (_extended_links, is_informative)
-    return [(first.text, second.text) for first, second in links(events) if usable(first.text) and usable(second.text)]
+    pairs = dict.fromkeys((first.text, second.text) for first, second in links(events))
+    return [pair for pair in pairs if all(map(usable, pair))]
 
 
 def _caspar_links(events: list[Event]) -> Iterator[tuple[Event, Event]]:
@@ -43,6 +44,8 @@ def _extended_links(events: list[Event]) -> Iterator[tuple[Event, Event]]:
             trailing = not second.joint & _OPENERS and (second.parent < second.head or index + 2 == len(events))
             if trailing and "even" not in second.joint:
                 yield second, first
+            if trailing and second.key == "when" and first.gerund:  # "I was reading when it closed"
+                yield first, second
         elif second.joint & _NOT_A_SEQUEL or (not second.key and (trailing or second.joint & {".", "!"})):
             earlier = []
         else:

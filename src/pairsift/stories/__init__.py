@@ -1,0 +1,1 @@
+"""Action-problem pairs in; ranked stories, their rates and likely problems out."""
