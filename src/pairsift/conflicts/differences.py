@@ -1,6 +1,7 @@
 """How two requirements differ, by rules alone: as reasons that a person can check, and as numbers for a model."""
 
 from dataclasses import dataclass
+from itertools import product
 
 from pairsift.conflicts.quantities import Quantity
 from pairsift.conflicts.statement import Phrase, Statement, parse
@@ -29,7 +30,7 @@ class Difference:
     def __str__(self) -> str:
         if self.a and self.b:
             return f'{self.kind}: "{self.a}" against "{self.b}"'
-        return f'{self.kind}: only the {"first" if self.a else "second"} has "{self.a or self.b}"'
+        return f'{self.kind}: "{self.a or self.b}" in the {"first" if self.a else "second"} alone'
 
 
 def differences(a: str, b: str) -> list[Difference]:
@@ -47,6 +48,13 @@ def differences(a: str, b: str) -> list[Difference]:
         "wording": _wording(one, other),
     }
     return [Difference(kind, *sides) for kind, sides in found.items() if sides]
+
+
+def conversions(a: str, b: str) -> list[tuple[str, str]]:
+    """Quantities that are equal and spelt differently, as each text has them."""
+    one, other = parse(a), parse(b)
+    pairs = product(one.limits + one.triggers, other.limits + other.triggers)
+    return [(x.text, y.text) for x, y in pairs if x.equals(y) and x.text != y.text]
 
 
 def difference_features(a: str, b: str) -> list[float]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pairsift.conflicts.differences import FEATURE_NAMES, difference_features
+from pairsift.conflicts.differences import FEATURE_NAMES, conversions, difference_features
 from pairsift.conflicts.statement import parse
 from pairsift.models.pretrained import infer
 
@@ -69,8 +69,6 @@ def _as_addition(premise: str, hypothesis: str) -> tuple[str, str]:
 
 def _in_same_units(a: str, b: str) -> tuple[str, str]:
     """The pair with equal quantities spelt alike: the checkpoint cannot convert hours to minutes."""
-    one, other = parse(a), parse(b)
-    for theirs in other.limits + other.triggers:
-        if mine := next((mine for mine in one.limits + one.triggers if mine.equals(theirs)), None):
-            b = re.sub(rf"(?<![\w.]){re.escape(theirs.text)}(?!\w)", mine.text, b, count=1)
+    for mine, theirs in conversions(a, b):
+        b = re.sub(rf"(?<![\w.]){re.escape(theirs)}(?!\w)", mine, b, count=1)
     return a, b

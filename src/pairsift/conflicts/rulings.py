@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pairsift.conflicts.differences import differences, overlap
+from pairsift.conflicts.differences import conversions, differences, overlap
 from pairsift.conflicts.statement import Statement, parse
 from pairsift.conflicts.vocabulary import MODALS, RESTRICTIONS
 from pairsift.search.words import words
@@ -20,6 +20,7 @@ class Ruling(enum.StrEnum):
     NONE = ""
     RESTATED = "says the same"
     CLASH = "the same subject with one change"
+    CONVERTED = "the same figures in other units"
     RANGE = "two ends of one range"
     CONDITIONS = "parallel, under different conditions"
     SUBJECTS = "parallel, about different things"
@@ -60,6 +61,8 @@ def ruling(a: str, b: str) -> Ruling:
         return Ruling.SUBJECTS
     if one.offered and other.offered and _one_pattern(a, b) and kinds - {"wording"} == {"opposite"}:
         return Ruling.OPTIONS
+    if kinds <= {"wording", "actor", "scope"} and conversions(a, b):
+        return Ruling.CONVERTED
     return Ruling.NONE
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pairsift.conflicts import scorer
 from pairsift.conflicts.candidates import CLOSENESS, find_candidates, specifications
-from pairsift.conflicts.differences import differences
+from pairsift.conflicts.differences import conversions, differences
 from pairsift.conflicts.evidence import SUREST, Texts, wording_evidence
 from pairsift.conflicts.options import ConflictOptions
 from pairsift.conflicts.rulings import Ruling, rulings
@@ -81,14 +81,16 @@ def gather_evidence(requirements: pd.DataFrame, candidates: pd.DataFrame) -> tup
 
 def _reason(a: str, b: str, label: str, ruled: Ruling, contradicts: bool) -> str:
     found = differences(a, b)
-    telling = [difference for difference in found if difference.kind != "wording"][:2]
-    if a == b or not found:
-        return Ruling.SECTIONS.value if ruled == Ruling.SECTIONS else "the same text" if a == b else "the same words"
-    if label == "duplicate":
-        return f"says much the same; {found[-1]}"
-    notes = [str(difference) for difference in telling or found]
-    if label == "conflict" and contradicts and not telling:
-        notes.insert(0, "reads as a contradiction")
+    if label == "duplicate" or not found:
+        sameness = "the same text" if a == b else "says the same" if ruled == Ruling.RESTATED else "says much the same"
+        notes = [sameness, *(f'"{mine}" equals "{theirs}"' for mine, theirs in conversions(a, b)[:2])]
+    elif found[0].kind in ("quantity", "negation", "opposite"):
+        notes = [str(found[0])]
+    else:
+        telling = [str(difference) for difference in found if difference.kind not in ("scope", "wording")][:2]
+        notes = ["reads as a contradiction"] * (contradicts and label == "conflict") + (
+            telling or list(map(str, found))
+        )
     if label == "neutral" and ruled not in (Ruling.NONE, Ruling.CLASH):
         notes.insert(0, ruled.value)
     return "; ".join(notes)

@@ -18,6 +18,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 LEAST_PROMISE = 0.0005  # below this a pair is not checked, however short the list
 PARALLEL_DISCOUNT = 0.15
 DUPLICATE_FROM = 0.2
+UNDECIDED = (Ruling.NONE, Ruling.CONVERTED)
 Weights = dict[str, Any]
 
 
@@ -30,7 +31,7 @@ def worth_checking(
     evidence: pd.DataFrame, ruled: pd.Series, requirements: int, options: ConflictOptions, weights: Weights
 ) -> pd.Index:
     """The most promising pairs that no rule has decided, as many as the budget allows."""
-    promise = pd.Series(expit(_linear(evidence, weights["screen"])), index=evidence.index)[ruled == Ruling.NONE]
+    promise = pd.Series(expit(_linear(evidence, weights["screen"])), index=evidence.index)[ruled.isin(UNDECIDED)]
     budget = max(options.min_checks, round(options.checks_per_requirement * requirements))
     return promise[promise >= LEAST_PROMISE].nlargest(budget, keep="all").index
 
@@ -48,7 +49,9 @@ def probabilities(evidence: pd.DataFrame, ruled: pd.Series, weights: Weights) ->
     clash, restated = ruled == Ruling.CLASH, ruled == Ruling.RESTATED
     table[clash] = 0.1 * table[clash] + [0.9, 0, 0]
     table[restated] = [0.0, 1.0, 0.0]
-    parallel = ~(clash | restated | (ruled == Ruling.NONE))
+    excused = (1 - PARALLEL_DISCOUNT) * table["conflict"] * (ruled == Ruling.CONVERTED)
+    table = table.assign(conflict=table["conflict"] - excused, duplicate=table["duplicate"] + excused)
+    parallel = ~(clash | restated | ruled.isin(UNDECIDED))
     table[parallel] = PARALLEL_DISCOUNT * table[parallel] + [0, 0, 1 - PARALLEL_DISCOUNT]
     return table
 

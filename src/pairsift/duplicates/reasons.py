@@ -29,7 +29,7 @@ def reasons(history: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:
         ends = pair.newer, pair.older
         lists = {
             "stack frames": frames(*ends)[:2] if pair.frames >= TELLING else [],
-            "names": [name for name in names(*ends) if len(name) <= 40] if pair.names >= TELLING else [],
+            "names": _whole(names(*ends)) if pair.names >= TELLING else [],
             "title words": title_words(*ends),
         }
         notes = [f"same {kind}: {', '.join(terms[:SHOWN])}" for kind, terms in lists.items() if terms]
@@ -39,6 +39,12 @@ def reasons(history: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:
         notes += [f"both in {component}" for component in components(*ends)[:1]]
         lines.append("; ".join(notes + ([_interval(days)] if pd.notna(days) else [])))
     return lines
+
+
+def _whole(names: list[str]) -> list[str]:
+    """Short names, without those that are part of one before them."""
+    short = [name for name in names if len(name) <= 40][: 4 * SHOWN]
+    return [name for place, name in enumerate(short) if not any(name in other for other in short[:place])]
 
 
 def _title_words(title: str) -> list[str]:
