@@ -31,14 +31,14 @@ from pairsift.models.pretrained import embed
 
 OPTIONS = ConflictOptions()
 TEST_DOCUMENTS = ["nasa x38.doc", "npac.doc"]
-# Real specifications, whose pairs count as neutral: they teach what harmless near copies look like.
+# Real specifications, whose own pairs count as neutral: they teach what harmless near copies look like.
 REAL_DOCUMENTS = [
     *("clarus high.doc", "ctc-network.pdf", "e-store.doc", "fishing.pdf", "gamma j.pdf"),
     *("home 1.3.pdf", "library.pdf", "mashboot.pdf", "multi-mahjong.pdf", "viper.doc"),
 ]
 # The edited copies count for little: some are paraphrases, and no harmless copy stands beside them.
 SOURCE_WEIGHTS = {"planted": 1.0, "real": 1.0, "copies": 0.3}
-CHECKS = {"planted": 4.0, "real": 0.7, "copies": 0.5}
+CHECKS = {"planted": 4.0, "real": 2.0, "copies": 0.5}
 PENALTY = 0.2
 
 
@@ -58,7 +58,11 @@ def development_lists(data: Path) -> tuple[pd.DataFrame, dict[frozenset[str], st
         for a, b in pairs.loc[pairs["Class"] == "Conflict", ["Text1", "Text2"]].to_numpy():
             labels[frozenset((a, b))] = "conflict" if differences(a, b) else "duplicate"
     pure = pd.read_csv(data / "requirements/pure_requirements.csv")
-    lists.append(pure[pure["document"].isin(REAL_DOCUMENTS)].assign(source="real"))
+    added = pd.read_csv(str(files("pairsift") / "samples/planted_in_pure.csv"))
+    for document, row, text in added.to_numpy():
+        labels[frozenset((pure.loc[pure["document"] == document, "text"].iloc[row], text))] = "conflict"
+    real = pd.concat([pure[pure["document"].isin(REAL_DOCUMENTS)], added[["document", "text"]]])
+    lists.append(real.assign(source="real"))
     return as_requirements(pd.concat(lists)), labels
 
 
@@ -102,9 +106,8 @@ def fit(data: Path) -> None:
         lists = requirements[requirements["source"] == source]
         found = rows[rows["score"] >= OPTIONS.threshold]
         print(f"{source}: {100 * len(found) / len(lists):.1f} findings per 100 of {len(lists)} requirements")
-        if source != "real":
-            scores = {frozenset(texts[row]): score for row, score in rows["score"].items()}
-            print(rank_figures(lists, conflicts, scores).mean().round(3).to_string())
+        scores = {frozenset(texts[row]): score for row, score in rows["score"].items()}
+        print(rank_figures(lists, conflicts, scores).mean().round(3).to_string())
 
 
 def rank_figures(requirements: pd.DataFrame, conflicts: set, scores: dict[frozenset[str], float]) -> pd.DataFrame:
@@ -115,6 +118,8 @@ def rank_figures(requirements: pd.DataFrame, conflicts: set, scores: dict[frozen
         a, b = np.triu_indices(len(texts), 1)
         pairs = [frozenset((texts[i], texts[j])) for i, j in zip(a, b, strict=True)]
         truth, ours = np.array([pair in conflicts for pair in pairs]), np.array([scores.get(p, -1) for p in pairs])
+        if not truth.any():
+            continue
         terms, vectors, found = TfidfVectorizer().fit_transform(texts), embed(texts), ours >= OPTIONS.threshold
         figures[document] = {
             "tfidf": average_precision_score(truth, (terms @ terms.T).toarray()[a, b]),

@@ -12,6 +12,7 @@ from pairsift.models.pretrained import infer
 
 Texts = Sequence[tuple[str, str]]
 SUREST = 10.0  # log odds beyond this say no more
+USUAL = -15.0  # the log odds of contradiction of an ordinary pair, summed over both directions
 SHORT = 100  # characters
 
 
@@ -47,6 +48,7 @@ def inference_evidence(pairs: Texts, checkpoint: str) -> pd.DataFrame:
     against = (contradiction - np.logaddexp(entailment, neutral)).clip(-SUREST, SUREST)
     follows = (entailment - np.logaddexp(contradiction, neutral)).clip(-SUREST, SUREST)
     length = np.log([max(*map(len, pair), SHORT) / SHORT for pair in pairs])
+    elsewhere = _usual_elsewhere(pairs, against.sum(axis=0))
     # Each column is 0 where the checkpoint is sure that the pair is neutral.
     return pd.DataFrame(
         {
@@ -55,10 +57,19 @@ def inference_evidence(pairs: Texts, checkpoint: str) -> pd.DataFrame:
             "doubt": (against.max(axis=0) + SUREST).clip(max=SUREST / 2),
             "mutual_doubt": (against.min(axis=0) + SUREST).clip(max=SUREST / 2),
             "long_contradiction": (against.max(axis=0) + 7).clip(min=0) * length,  # long texts mislead it
+            "contradicts_elsewhere": elsewhere.max(axis=0),  # "only" or "never" seems to contradict everything
+            "both_contradict_elsewhere": elsewhere.min(axis=0),
             "entailment": follows.max(axis=0) + SUREST,
             "mutual_entailment": follows.min(axis=0) + SUREST,
         }
     )
+
+
+def _usual_elsewhere(pairs: Texts, values: np.ndarray) -> np.ndarray:
+    """For each side of each pair, the mean of `values` above USUAL in that text's other pairs, drawn towards 0."""
+    sides = pd.Series(np.tile(values - USUAL, 2))
+    by_text = sides.groupby(np.array([pair[side] for side in (0, 1) for pair in pairs], dtype=object))
+    return ((by_text.transform("sum") - sides) / by_text.transform("size")).to_numpy().reshape(2, len(pairs))
 
 
 def _as_addition(premise: str, hypothesis: str) -> tuple[str, str]:

@@ -13,7 +13,10 @@ class ConflictOptions(Options):
     )
     min_checks: int = Field(750, ge=0, description="Pairs that the inference checkpoint may read in a short list.")
     threshold: float = Field(0.25, gt=0, le=1, description="The score from which a pair is labelled a conflict.")
-    encoder: str = Field("sentence-transformers/all-MiniLM-L6-v2", description="The checkpoint that embeds texts.")
+    encoder: str = Field(
+        "sentence-transformers/all-mpnet-base-v2",
+        description="The checkpoint that embeds texts. The bundled weights were fitted with the default.",
+    )
     inference: str = Field(
         "cross-encoder/nli-deberta-v3-base",
         description="The inference checkpoint. The bundled weights were fitted with the default.",
