@@ -1,10 +1,94 @@
 import os
 import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import pairsift
+
 ROOT = Path(__file__).parent.parent
+SAMPLES = Path(pairsift.__file__).parent / "samples"
+QUICK = {"models": ["tfidf_cosine"], "denoise.enabled": False, "tracking.enabled": False}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """A cold cache, shared by the test workers, and no team's MLflow server."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PAIRSIFT_CACHE", os.environ.get("PAIRSIFT_TEST_CACHE", str(shared / "cache")))
+        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return SAMPLES
+
+
+@pytest.fixture(scope="session")
+def requirement_pairs():
+    return pd.read_csv(SAMPLES / "requirement_pairs.csv")
+
+
+@pytest.fixture
+def quick_train(tmp_path):
+    """Train the cheapest model into tmp_path/out."""
+
+    def train(file=SAMPLES / "requirement_pairs.csv", task="conflicts", **settings):
+        return pairsift.train(file, task, tmp_path / "out", **QUICK | settings)
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def find():
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            return server.getsockname()[1]
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def serving(free_port):
+    """Start a server on loopback, wait until `path` answers, and give its address."""
+
+    @contextmanager
+    def start(command, path="/", **options):
+        port = free_port()
+        address = f"http://127.0.0.1:{port}"
+        process = subprocess.Popen(
+            [*command, "--host", "127.0.0.1", "--port", str(port)], start_new_session=True, **options
+        )
+        try:
+            for _ in range(360):
+                assert process.poll() is None, f"{command} has exited"
+                with suppress(OSError), urllib.request.urlopen(address + path, timeout=30):
+                    break
+                time.sleep(0.5)
+            yield address
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    return start
 
 
 @pytest.fixture(scope="session")

@@ -31,3 +31,19 @@ model: {type: pairsift.datasets.ModelFolder, filepath: "${_out}/model", metadata
 metrics: {<<: *json, filepath: "${_out}/metrics.json", metadata: *reporting}
 plots: {type: pairsift.datasets.ImageFolder, filepath: "${_out}/stages/plots", metadata: *reporting}
 report: {type: pairsift.datasets.WholeText, filepath: "${_out}/report.html", metadata: *reporting}
+
+reviews: {<<: *table, filepath: "${_out}/stages/reviews.parquet", metadata: *intermediate}
+requirements: {<<: *table, filepath: "${_out}/stages/requirements.parquet", metadata: *intermediate}
+reports: {<<: *table, filepath: "${_out}/stages/reports.parquet", metadata: *intermediate}
+requirement_candidates: {<<: *table, filepath: "${_out}/stages/requirement_candidates.parquet", metadata: *model_input}
+report_candidates: {<<: *table, filepath: "${_out}/stages/report_candidates.parquet", metadata: *model_input}
+story_rows: {<<: *table, filepath: "${_out}/stages/stories.parquet", metadata: *model_output}
+conflict_findings: {<<: *table, filepath: "${_out}/stages/conflicts.parquet", metadata: *model_output}
+duplicate_findings: {<<: *table, filepath: "${_out}/stages/duplicates.parquet", metadata: *model_output}
+
+stories_sheet: {type: pairsift.datasets.Sheet, filepath: "${_out}/stories.csv", metadata: *reporting}
+clusters_sheet: {type: pairsift.datasets.Sheet, filepath: "${_out}/clusters.csv", metadata: *reporting}
+# One file under two names, because a pipeline cannot write its own input.
+reviewed_pairs: {type: pairsift.datasets.ReviewSheet, filepath: "${_out}/pairs.csv"}
+pairs_sheet: {type: pairsift.datasets.ReviewSheet, filepath: "${_out}/pairs.csv", metadata: *reporting}
+

@@ -2,9 +2,30 @@
 
 import os
 
-from pairsift.api import augment, load, train
+from pairsift.api import (
+    augment,
+    find_conflicts,
+    find_duplicates,
+    find_stories,
+    likely_originals,
+    likely_problems,
+    load,
+    sweep,
+    train,
+)
 from pairsift.errors import PairsiftError
 
 os.environ.setdefault("DO_NOT_TRACK", "true")  # Kedro's, MLflow's and the model hub's telemetry
 
-__all__ = ["PairsiftError", "augment", "load", "train"]
+__all__ = [
+    "PairsiftError",
+    "augment",
+    "find_conflicts",
+    "find_duplicates",
+    "find_stories",
+    "likely_originals",
+    "likely_problems",
+    "load",
+    "sweep",
+    "train",
+]

@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pairsift.session import run_pipeline
+from pairsift.errors import PairsiftError
+from pairsift.session import packaged_parameters, run_pipeline
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from pairsift.configuration import Settings
     from pairsift.models.classifier import Classifier
 
 Location = str | os.PathLike[str]
@@ -19,6 +23,46 @@ def train(files: Files, task: str, out: Location, **settings: Any) -> dict[str, 
     """Run the whole training chain, and return the content of `metrics.json`."""
     run_pipeline("__default__", Path(out), {"task": task, "input": _listed(files), **settings})
     return json.loads((Path(out).expanduser() / "metrics.json").read_bytes())
+
+
+def find_stories(files: Files, out: Location, **settings: Any) -> "DataFrame":
+    """Scan reviews, and return the rows of `stories.csv`."""
+    return _scan("stories", files, out, settings)
+
+
+def find_conflicts(files: Files, out: Location, **settings: Any) -> "DataFrame":
+    """Scan requirements, and return the rows of `pairs.csv` that nobody has settled yet."""
+    return _scan("conflicts", files, out, settings)
+
+
+def find_duplicates(files: Files, out: Location, **settings: Any) -> "DataFrame":
+    """Scan a tracker, and return the rows of `pairs.csv` that nobody has settled yet."""
+    return _scan("duplicates", files, out, settings)
+
+
+def likely_originals(text: str, files: Files, **settings: Any) -> "DataFrame":
+    """The reports of a tracker that a new one, whose first line is its title, probably duplicates."""
+    from pairsift.duplicates.scan import query
+    from pairsift.readers.markup import clean_report
+    from pairsift.readers.reports import read_reports
+
+    chosen, model = _for_lookup("duplicates", settings)
+    reports = read_reports([Path(file) for file in _listed(files)], chosen.read).table
+    return query(clean_report(text), reports, chosen.duplicates, chosen.top, model)
+
+
+def likely_problems(action: str, stories: "DataFrame", top: int = 10, model: Location | None = None) -> "DataFrame":
+    """The problems most likely to follow an action, learnt from the rows that `find_stories` gave for any apps."""
+    from pairsift.stories import inference
+
+    return inference.likely_problems(action, stories, top, _for_lookup("stories", {"model": model})[1])
+
+
+def sweep(study: Location, out: Location, data: Location | None = None, **options: Any) -> "DataFrame":
+    """Run a study, and return a row for each trial. `options` are `ray`, `only` and `settings`."""
+    from pairsift.sweeps.sweep import run_study
+
+    return run_study(os.fspath(study), Path(out).expanduser().resolve(), Path(data) if data else None, **options)
 
 
 def load(model_dir: Location) -> "Classifier":
@@ -37,5 +81,22 @@ def augment(
     return methods.augment(texts, method, n, seed, **options)
 
 
+def _scan(name: str, files: Files, out: Location, settings: dict[str, Any]) -> "DataFrame":
+    import pandas as pd
+
+    run_pipeline(name, Path(out), {"input": _listed(files), **settings})
+    return pd.read_parquet(Path(out).expanduser() / "stages" / f"{name}.parquet")
+
+
+def _for_lookup(task: str, settings: dict[str, Any]) -> tuple["Settings", "Classifier | None"]:
+    from pairsift.configuration import nested, resolve
+    from pairsift.models.storage import load_model
+
+    chosen = resolve(packaged_parameters(), nested(settings) | {"task": task})
+    return chosen, load_model(Path(chosen.model), task) if chosen.model else None
+
+
 def _listed(files: Files) -> list[str]:
+    if not files:
+        raise PairsiftError("Name at least one input file.")
     return [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]

@@ -12,6 +12,7 @@ from pairsift.errors import PairsiftError, explainable
 from pairsift.tasks import TASKS
 
 Command = Callable[..., Any]
+NEW_FINDINGS = 3  # 1 is an error and 2 a wrong command line
 _COLUMNS = ("id", "text", "title", "date", "label", "text_a", "text_b", "group", "source")
 
 
@@ -77,7 +78,7 @@ def _parse_settings(context: click.Context, parameter: click.Parameter, entries:
 
 
 def _given(options: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None} | overrides
+    return {name.replace("__", "."): value for name, value in options.items() if value is not None} | overrides
 
 
 _files = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -119,3 +120,119 @@ def predict(model: Path, file: Path, out: Path, whole_list: bool, read: dict[str
     from pairsift.prediction import predict_file
 
     click.echo(f"Wrote {predict_file(model, file, out, whole_list, read or {}):,} rows to {out}")
+
+
+_model = click.option("--model", type=click.Path(path_type=Path), help="Score with a model from `pairsift train`.")
+
+
+@cli.command()
+@_files
+@_out
+@_model
+@click.option("--action", help='Also list the problems most likely to follow this, such as "I upload a photo".')
+@_set
+@_explained
+@_reading("id", "text", "title", "date", "source", reviews=True)
+def stories(files: tuple[Path, ...], out: Path, action: str | None, overrides: dict[str, Any], **options: Any) -> None:
+    """Find which problems follow which actions in app reviews."""
+    rows = api.find_stories(files, out, **_given(options, overrides))
+    click.echo(
+        f"{len(rows):,} action-problem pairs in {rows['group'].nunique():,} stories. Report: {out / 'report.html'}"
+    )
+    if action is not None:
+        _print(api.likely_problems(action, rows, model=options["model"]), "No review tells of a similar action.")
+
+
+@cli.command()
+@_files
+@_out
+@_model
+@click.option("--top", type=int, help="List this many pairs, whatever their label.")
+@click.option(
+    "--across-files",
+    "conflicts__across_files",
+    flag_value=True,
+    default=None,
+    help="Check the files only against each other.",
+)
+@click.option("--fail-on-new", is_flag=True, help=f"Exit with {NEW_FINDINGS} if a finding has no reviewed_label yet.")
+@_set
+@_explained
+@_reading("id", "text", "source")
+def conflicts(files: tuple[Path, ...], out: Path, fail_on_new: bool, overrides: dict[str, Any], **options: Any) -> None:
+    """Find conflicting and duplicate requirements in a specification."""
+    pairs = api.find_conflicts(files, out, **_given(options, overrides))
+    found = pairs["label"].value_counts()
+    click.echo(
+        f"To review: {found.get('conflict', 0):,} conflicts, {found.get('duplicate', 0):,} duplicates. Report: {out / 'report.html'}"
+    )
+    if fail_on_new and pairs["label"].ne("neutral").any():
+        raise SystemExit(NEW_FINDINGS)
+
+
+@cli.command()
+@_files
+@_out
+@_model
+@click.option("--top", type=int, help="List this many earlier reports for each, whatever their label.")
+@click.option("--query", help="Check this text, whose first line is its title, instead of the filed reports.")
+@click.option("--since", metavar="YYYY-MM-DD", help="Check only the reports filed from this day on.")
+@_set
+@_explained
+@_reading("id", "text", "title", "date", "source")
+def duplicates(
+    files: tuple[Path, ...], out: Path, query: str | None, overrides: dict[str, Any], **options: Any
+) -> None:
+    """Find each report's likely earlier originals in a tracker."""
+    if query is None:
+        pairs = api.find_duplicates(files, out, **_given(options, overrides))
+        likely = pairs.loc[pairs["label"] == "duplicate", "id_a"].nunique()
+        click.echo(f"{likely:,} reports have a likely original. Report: {out / 'report.html'}")
+        return
+    from pairsift.reviewing import write_for_review
+
+    pairs = api.likely_originals(query, files, **_given(options, overrides))
+    write_for_review(pairs, out / "query.csv")
+    titles = pairs.assign(title=[text.partition("\n")[0] for text in pairs["text_b"]])
+    _print(titles[["id_b", "label", "score", "title"]], "No likely duplicate.")
+
+
+def _print(table: Any, if_empty: str) -> None:
+    click.echo(table.to_string(index=False, max_colwidth=90) if len(table) else if_empty)
+
+
+@cli.command()
+@click.argument("study")
+@_out
+@click.option("--data", type=click.Path(path_type=Path), help="The folder of the public data sets.")
+@click.option("--ray", metavar="ADDRESS", help="Run the trials on this Ray cluster.")
+@click.option(
+    "--only", multiple=True, metavar="AXIS=A,B", callback=_parse_settings, help="Run part of the grid; repeatable."
+)
+@_set
+@_explained
+def sweep(
+    study: str, out: Path, data: Path | None, ray: str | None, only: dict[str, Any], overrides: dict[str, Any]
+) -> None:
+    """Run STUDY, a name or a YAML file, or go on where it was stopped."""
+    trials = api.sweep(
+        study,
+        out,
+        data,
+        ray=ray,
+        only={axis: str(labels).split(",") for axis, labels in only.items()},
+        settings=overrides,
+    )
+    click.echo(f"Report: {out / 'report.html'}")
+    if failed := trials["error"].notna().sum():
+        raise click.ClickException(f"{failed} of {len(trials)} trials failed; see {out / 'trials.csv'}.")
+
+
+@cli.command()
+@_out
+@_explained
+def download(out: Path) -> None:
+    """Download the papers' public data sets, for the studies."""
+    from pairsift.sweeps.downloads import download_all
+
+    click.echo(f"{len(download_all(out))} files are in {out}. They state no licence; see docs/licences.md.")

@@ -1,19 +1,24 @@
 """Every setting in one strict model, resolved from the task, then the preset, then overrides."""
 
 import functools
+import os
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from pairsift.augmentation.cases import AugmentOptions
+from pairsift.conflicts.options import ConflictOptions
 from pairsift.denoising.options import DenoiseOptions
+from pairsift.duplicates.options import DuplicateOptions
 from pairsift.errors import PairsiftError
 from pairsift.events.options import EventOptions
 from pairsift.models.options import ModelName, ModelOptions
 from pairsift.options import Options
 from pairsift.readers.options import ReadOptions
 from pairsift.sampling.options import NegativeOptions, SplitOptions
+from pairsift.stories.options import StoryOptions
 from pairsift.tasks import TASKS, Task, TaskName
 
 Tree = dict[str, Any]
@@ -31,8 +36,7 @@ class TrackingOptions(Options):
     enabled: bool = Field(True, description="Log the run in MLflow")
     store: str = Field("mlruns", description="Folder of the SQLite store, unless `MLFLOW_TRACKING_URI` is set")
     experiment: str = Field("pairsift", description="The MLflow experiment")
-    run_name: str | None = Field(None, description="The run's name; unset, the pipeline, task and input")
-    parent_run: str | None = Field(None, description="The id of the run to nest this one under")
+    run_id: str | None = Field(None, description="An open run to log into, instead of a new one")
 
 
 class Settings(ModelOptions):
@@ -67,15 +71,17 @@ class Settings(ModelOptions):
     tie_negatives: bool = Field(False, description="Draw test negatives as the training ones, as EDA-AREI does")
     denoise: DenoiseOptions = DenoiseOptions()
     augment: AugmentOptions = AugmentOptions()
+    model: str | None = Field(None, description="Scans: a trained model's folder, to score with")
+    top: int | None = Field(None, ge=1, description="Scans: list this many pairs, whatever their label")
+    since: date | None = Field(None, description="Duplicates scan: check only reports filed from this day on")
+    stories: StoryOptions = StoryOptions()
+    conflicts: ConflictOptions = ConflictOptions()
+    duplicates: DuplicateOptions = DuplicateOptions()
     tracking: TrackingOptions = TrackingOptions()
 
     @property
     def job(self) -> Task:
         return TASKS[self.task]
-
-    def files(self, sample: str) -> list[Path]:
-        """The input, or else the named bundled sample."""
-        return [Path(path) for path in self.input] or [Path(__file__).parent / "samples" / sample]
 
 
 def overrides_of(parameters: Tree) -> Tree:
@@ -116,7 +122,11 @@ def merged(*trees: Tree) -> Tree:
 
 
 def nested(flat: Tree) -> Tree:
-    """From `{"a.b": 1}` to `{"a": {"b": 1}}`."""
+    """From `{"a.b": 1}` to `{"a": {"b": 1}}`. Paths and dates become strings, which Kedro's configuration can hold."""
+    flat = {
+        name: os.fspath(value) if isinstance(value, os.PathLike) else str(value) if isinstance(value, date) else value
+        for name, value in flat.items()
+    }
     return merged(
         *(
             functools.reduce(lambda inner, key: {key: inner}, name.split(".")[::-1], value)

@@ -11,6 +11,7 @@ from kedro_datasets.json import JSONDataset
 from kedro_datasets.pandas import ParquetDataset
 from kedro_datasets.text import TextDataset
 
+from pairsift import reviewing
 from pairsift.files import replacing
 from pairsift.reports.spreadsheet import write_csv
 
@@ -77,27 +78,29 @@ class ImageFolder(_Local):
 class Sheet(_Local):
     """A CSV file for a spreadsheet."""
 
-    def load(self) -> pd.DataFrame:
-        from pairsift.reviewing import read_sheet
+    def check(self) -> None:
+        """Raise if saving would lose a person's work."""
+        reviewing.refuse_marked(self._filepath)
 
-        return read_sheet(self._filepath)
+    def load(self) -> pd.DataFrame:
+        return reviewing.read_sheet(self._filepath)
 
     def save(self, data: pd.DataFrame) -> None:
+        self.check()
         write_csv(data, self._filepath)
 
 
-class ReviewSheet(_Local):
+class ReviewSheet(Sheet):
     """A CSV file of pairs in which a person fills `reviewed_label`. It loads as their rows, and saving keeps them."""
 
-    def load(self) -> pd.DataFrame:
-        from pairsift.reviewing import reviewed_rows
+    def check(self) -> None:
+        self.load()
 
-        return reviewed_rows(self._filepath)
+    def load(self) -> pd.DataFrame:
+        return reviewing.reviewed_rows(self._filepath)
 
     def save(self, data: pd.DataFrame) -> None:
-        from pairsift.reviewing import with_earlier_marks
-
-        write_csv(with_earlier_marks(data, self._filepath), self._filepath)
+        reviewing.write_for_review(data, self._filepath)
 
 
 class ModelFolder(_Local):

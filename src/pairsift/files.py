@@ -12,7 +12,7 @@ from pathlib import Path
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path at which to write a file or folder; on success it takes the place of `target`."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=target.parent))
+    scratch = Path(tempfile.mkdtemp(prefix=f".partial-{target.name}-", dir=target.parent))
     try:
         draft = scratch / target.name
         yield draft

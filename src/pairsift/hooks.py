@@ -1,19 +1,20 @@
 """Kedro hooks: guard the output folder, and track each run in MLflow."""
 
 import logging
-import shutil
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 from pydantic import ValidationError
 
 from pairsift.configuration import TrackingOptions, explained
+from pairsift.datasets import ReviewSheet, Sheet
 from pairsift.errors import PairsiftError
+from pairsift.folders import claim
 from pairsift.tracking import TrackedRun
 
 ARTIFACTS = ("model", "metrics", "plots", "report")
@@ -26,60 +27,31 @@ def _path(catalog: DataCatalog, name: str) -> Path | None:
 
 
 class OutputFolderHooks:
-    """One run at a time writes to a folder, and never over a file that pairsift did not write."""
-
-    lock: FileLock | None = None
+    def __init__(self) -> None:
+        self.held = ExitStack()
 
     @hook_impl
     def before_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
-        self.release()
+        self.held.close()  # after an interrupt in a notebook
         paths = {name: path for name in {"metrics", *pipeline.all_outputs()} if (path := _path(catalog, name))}
         folder = paths["metrics"].parent
-        # A sheet for review guards its own content, and may be copied in from elsewhere.
-        sheets = {name for name in paths if type(catalog.get(name)).__name__ == "ReviewSheet"}
-        written = {paths[name].relative_to(folder).parts[0] for name in pipeline.all_outputs() & set(paths) - sheets}
-        ledger = folder / ".pairsift"
-        ledger.mkdir(parents=True, exist_ok=True)
-        try:
-            self.lock = FileLock(ledger / "lock", timeout=0)
-            self.lock.acquire()
-        except Timeout:
-            raise PairsiftError(f"Another pairsift run is writing to {folder}. Wait, or use another folder.") from None
-        try:
-            if foreign := sorted(name for name in written if (folder / name).exists() and not (ledger / name).exists()):
-                raise PairsiftError(
-                    f"{folder / foreign[0]} was not written by pairsift, and would be replaced. Move it, or use "
-                    "another output folder."
-                )
-            for name in sheets:
-                catalog.load(name)  # an unreadable sheet stops the run now, not after the work
-        except Exception:
-            self.release()
-            raise
-        for name in written:
-            (ledger / name).touch()
-        for leftover in [*folder.glob(".partial-*"), *folder.glob("stages/**/.partial-*")]:
-            _clear(leftover)
+        outputs = {name: catalog.get(name) for name in pipeline.all_outputs() & set(paths)}
+        # A sheet for review keeps what it holds, and may be copied in from elsewhere.
+        names = {
+            paths[name].relative_to(folder).parts[0] for name in outputs if not isinstance(outputs[name], ReviewSheet)
+        }
+        for dataset in outputs.values():
+            if isinstance(dataset, Sheet):
+                dataset.check()  # now, and not after the work
+        self.held.enter_context(claim(folder, names))
 
     @hook_impl
     def after_pipeline_run(self) -> None:
-        self.release()
+        self.held.close()
 
     @hook_impl
     def on_pipeline_error(self) -> None:
-        self.release()
-
-    def release(self) -> None:
-        if self.lock:
-            self.lock.release(force=True)
-
-
-def _clear(leftover: Path) -> None:
-    """Remove what a killed write left, first putting back a folder that it had moved aside."""
-    for moved in leftover.glob("*.replaced"):
-        if not (leftover.parent / moved.stem).exists():
-            moved.rename(leftover.parent / moved.stem)
-    shutil.rmtree(leftover, ignore_errors=True)
+        self.held.close()
 
 
 class TrackingHooks:
@@ -94,7 +66,7 @@ class TrackingHooks:
             raise PairsiftError(explained(error).replace("Bad setting ", "Bad setting tracking.")) from error
         self.pipeline = "+".join(run_params.get("pipeline_names") or ["__default__"]).replace("__default__", "train")
         self.catalog, self.logged = catalog, set[str]()
-        self.rename = not options.run_name
+        self.rename = not options.run_id
         self.run = None
         if options.enabled:
             self.run = TrackedRun(options, self.pipeline)
@@ -103,9 +75,8 @@ class TrackingHooks:
     def after_dataset_saved(self, dataset_name: str, data: Any) -> None:
         if dataset_name.endswith("_manifest"):
             self._safely(lambda run: self._log_stages(run, data))
-        elif dataset_name.removeprefix("stories_").removeprefix("conflicts_").removeprefix("duplicates_") in ARTIFACTS:
-            if data is not False and (path := _path(self.catalog, dataset_name)):
-                self._safely(lambda run: run.log_file(path))
+        elif dataset_name in ARTIFACTS and data is not False and (path := _path(self.catalog, dataset_name)):
+            self._safely(lambda run: run.log_file(path))
 
     @hook_impl
     def after_pipeline_run(self) -> None:

@@ -7,6 +7,7 @@ from pairsift.pipelines.denoise import pipeline as denoise
 from pairsift.pipelines.evaluate import pipeline as evaluate
 from pairsift.pipelines.ingest import pipeline as ingest
 from pairsift.pipelines.negative_sampling import pipeline as negative_sampling
+from pairsift.pipelines.scan import pipeline as scan
 from pairsift.pipelines.stages import TRAINERS
 from pairsift.pipelines.train import pipeline as train
 
@@ -20,4 +21,9 @@ def register_pipelines() -> dict[str, Pipeline]:
         **{trainer: train.create_pipeline(trainer) for trainer in TRAINERS},
         "evaluate": evaluate.create_pipeline(),
     }
-    return {"__default__": Pipeline(training.values()), **training}
+    scans = {
+        "stories": scan.create_stories(),
+        "conflicts": scan.create_conflicts(),
+        "duplicates": scan.create_duplicates(),
+    }
+    return {"__default__": Pipeline(training.values()), **training, **scans}

@@ -8,14 +8,14 @@ from pairsift.pairs import distinct_texts
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.pairs import read_pairs
 from pairsift.reports.spreadsheet import write_csv
+from pairsift.reviewing import refuse_marked
 
 
 def predict_file(model: Path, file: Path, out: Path, whole_list: bool, read: dict[str, str]) -> int:
     """Write a row for each of the file's pairs, in its order, and return their number."""
-    if out.exists() and (out.samefile(file) or b"reviewed_label" in out.read_bytes()[:4096]):
-        raise PairsiftError(
-            f"--out {out} is the input or holds a reviewer's marks, and would be replaced. Name another file."
-        )
+    if out.exists() and file.exists() and out.samefile(file):
+        raise PairsiftError(f"--out {out} is the input file. Name another.")
+    refuse_marked(out)
     classifier = load_model(model)
     pairs = read_pairs([file], ReadOptions.model_validate(read), classifier.task.name, labelled=False).table
     ids = [name for name in ("id_a", "id_b") if pairs[name].ne("").any()]

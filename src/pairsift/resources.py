@@ -57,6 +57,8 @@ def nltk_resource(name: str) -> Path:
     def keep(package: Path, folder: Path) -> None:
         for wanted in ("corpora/wordnet", "models/word2vec_sample"):
             shutil.copytree(next(package.glob(f"**/{wanted}")), folder / wanted)
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o755 if path.is_dir() else 0o644)  # NLTK refuses files that the group may write
 
     return _fetched("nltk_data", "nltk_data ==2019.07.04", keep) / name
 
@@ -68,6 +70,8 @@ def _fetched(name: str, spec: str, keep: Callable[[Path, Path], None]) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not folder.is_dir():
+            for leftover in folder.parent.glob(f".partial-{name}-*"):  # of a download that was killed
+                shutil.rmtree(leftover)
             log.info("Downloading %s from %s into %s, once", name, CHANNEL, folder)
             with replacing(folder) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as package:
                 # A thread of its own, because a notebook already runs an event loop.

@@ -8,7 +8,7 @@ from pairsift.errors import PairsiftError
 from pairsift.pairs import pair_keys
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.tables import column_key, load_tables
-from pairsift.reports.spreadsheet import unguard
+from pairsift.reports.spreadsheet import unguard, write_csv
 
 MARK = "reviewed_label"
 _NEEDED = ["text_a", "text_b", MARK]
@@ -29,13 +29,19 @@ def reviewed_rows(path: Path) -> pd.DataFrame:
     return sheet[sheet[MARK].str.strip() != ""]
 
 
-def with_earlier_marks(fresh: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """The new rows that are not settled, then every row of the file at `path` in which a person has typed."""
+def write_for_review(fresh: pd.DataFrame, path: Path) -> None:
+    """Write the new rows that are not settled, then every row already at `path` in which a person has typed."""
     earlier = _earlier(path)
     typed = earlier.loc[:, [name == MARK or name not in _WRITTEN for name in earlier.columns]]
     kept = earlier[typed.map(str.strip).ne("").any(axis=1)]
     unsettled = fresh[~pair_keys(fresh, ordered=False).isin(pair_keys(kept, ordered=False))].assign(**{MARK: ""})
-    return pd.concat([unsettled, kept]) if len(kept) else unsettled
+    write_csv(pd.concat([unsettled, kept]) if len(kept) else unsettled, path)
+
+
+def refuse_marked(path: Path) -> None:
+    """Raise if a file that is about to be replaced has a column for marks."""
+    if path.exists() and path.stat().st_size and MARK in read_sheet(path).columns:
+        raise PairsiftError(f"{path} holds a {MARK} column, and would be replaced. Move it, or write elsewhere.")
 
 
 def _earlier(path: Path) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Run a registered pipeline with the packaged configuration, from any folder."""
 
+import importlib
 import os
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,22 @@ _PACKAGE = Path(__file__).parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 
 
+def packaged_parameters() -> dict[str, Any]:
+    """The tasks and presets."""
+    import yaml
+
+    return yaml.safe_load((CONF / "base" / "parameters.yml").read_bytes())
+
+
+def start_logging() -> None:
+    """Kedro sets up logging when it is first imported."""
+    os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(CONF / "base" / "logging.yml"))
+    importlib.import_module("kedro.framework.project")
+
+
 def run_pipeline(name: str, out: Path, settings: dict[str, Any]) -> None:
     """`settings` may use dotted names. Unless they say otherwise, the MLflow store is `out/mlruns`."""
-    os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(CONF / "base" / "logging.yml"))
+    start_logging()
     from kedro.framework.project import configure_project
     from kedro.framework.session import KedroSession
 

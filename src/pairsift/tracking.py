@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import time
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,7 @@ from pairsift.errors import PairsiftError
 
 
 class TrackedRun:
-    def __init__(self, options: TrackingOptions, name: str, run_id: str | None = None) -> None:
-        """Open a new run, or with `run_id` go on with an earlier one."""
+    def __init__(self, options: TrackingOptions, name: str, parent: str | None = None) -> None:
         # MLflow would retry a dead server for minutes.
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "20")
@@ -34,10 +34,13 @@ class TrackedRun:
                 with FileLock(store / "lock"):  # two first runs would both build the tables
                     self.client = MlflowClient(f"sqlite:///{store / 'mlflow.db'}")
                     experiment = self._experiment(options.experiment, (store / "artifacts").as_uri())
-            tags = {"mlflow.parentRunId": options.parent_run} if options.parent_run else {}
-            self.id = (
-                run_id or self.client.create_run(experiment, tags=tags, run_name=options.run_name or name).info.run_id
+            tags = {"mlflow.parentRunId": parent} if parent else {}
+            run = (
+                self.client.get_run(options.run_id)
+                if options.run_id
+                else self.client.create_run(experiment, tags=tags, run_name=name)
             )
+            self.id, self.experiment = run.info.run_id, experiment
         except MlflowException as error:
             raise PairsiftError(
                 f"Cannot reach the MLflow store{' that MLFLOW_TRACKING_URI names' if server else f' in {store}'}: "
@@ -75,6 +78,15 @@ class TrackedRun:
     def log_file(self, path: Path) -> None:
         """A file or a folder."""
         self.client.log_artifact(self.id, str(path))
+
+    def keep_children(self, wanted: Set[str]) -> None:
+        """Delete the other nested runs: those of trials that were killed, or have been run again."""
+        children = self.client.search_runs(
+            [self.experiment], f"tags.`mlflow.parentRunId` = '{self.id}'", max_results=50_000
+        )
+        for child in children:
+            if child.info.run_id not in wanted:
+                self.client.delete_run(child.info.run_id)
 
     def end(self, status: str) -> None:
         self.client.set_terminated(self.id, status)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 RESAMPLES = 1000
+PAIRED_METRICS = ("accuracy", "f1", "macro_f1")
 
 
 def paired_interval(first: pd.DataFrame, second: pd.DataFrame, labels: Sequence[str], metric: str) -> list[float]:
-    """First less second in `accuracy`, `f1` or `macro_f1`, with a 95% interval: [difference, low, high].
+    """First less second in one of `PAIRED_METRICS`, with a 95% interval: [difference, low, high].
 
     Both tables hold predictions for the same test rows. Whole groups are resampled, the same ones for both.
     """

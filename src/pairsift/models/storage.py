@@ -1,8 +1,11 @@
 """A model on disk: safetensors and JSON. Loading one runs no code from it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -39,19 +42,11 @@ def save_model(classifier: Classifier, folder: Path) -> None:
     (folder / DESCRIPTION).write_text(json.dumps(description, indent=2), encoding="utf-8")
 
 
-def load_model(folder: Path) -> Classifier:
-    """Open a model folder, or the output folder that holds one."""
-    if not (folder / DESCRIPTION).is_file():
-        if not (folder / "model" / DESCRIPTION).is_file():
-            raise PairsiftError(f"{folder} is not a pairsift model: it has no {DESCRIPTION}.")
-        folder /= "model"
-    try:
-        description = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
-        if description["format_version"] > FORMAT_VERSION:
-            raise PairsiftError(
-                f"The model in {folder} has format version {description['format_version']}, and this pairsift reads "
-                f"up to version {FORMAT_VERSION}. Upgrade pairsift."
-            )
+def load_model(folder: Path, task: str | None = None) -> Classifier:
+    """Open a model, which with `task` must have been trained for it."""
+    folder = model_folder(folder)
+    description = read_description(folder, task)
+    with _naming_damage(folder):
         for name, expected in description["files"].items():
             if not (folder / name).is_file() or file_digest(folder / name) != expected:
                 raise ValueError(f"{name} is missing, cut short or changed")
@@ -59,6 +54,33 @@ def load_model(folder: Path) -> Classifier:
         scorer = new_scorer(description["model"], TASKS[description["task"]], description["labels"], options)
         scorer.restore(folder.resolve(), load_file(folder / WEIGHTS))
         return Classifier(description["model"], scorer, Calibration(**description["calibration"]))
+
+
+def model_folder(folder: Path) -> Path:
+    """A model's folder, given that or the output folder that holds it."""
+    for candidate in (folder, folder / "model"):
+        if (candidate / DESCRIPTION).is_file():
+            return candidate
+    raise PairsiftError(f"{folder} is not a pairsift model: it has no {DESCRIPTION}.")
+
+
+def read_description(folder: Path, task: str | None) -> dict[str, Any]:
+    with _naming_damage(folder):
+        description = json.loads((folder / DESCRIPTION).read_bytes())
+        if description["format_version"] > FORMAT_VERSION:
+            raise PairsiftError(
+                f"The model in {folder} has format version {description['format_version']}, and this pairsift reads "
+                f"up to version {FORMAT_VERSION}. Upgrade pairsift."
+            )
+        if task and description["task"] != task:
+            raise PairsiftError(f"The model in {folder} was trained for {description['task']}, not for {task}.")
+        return description
+
+
+@contextmanager
+def _naming_damage(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (ValueError, KeyError, TypeError) as error:
         raise PairsiftError(f"The model in {folder} is damaged: {error}. Copy or train it again.") from error
 

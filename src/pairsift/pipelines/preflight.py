@@ -1,14 +1,21 @@
 """Find settings that cannot work before any training starts."""
 
+from pathlib import Path
 from typing import Any
 
 from pairsift.cache import JSON, cached
 from pairsift.configuration import Settings
 from pairsift.errors import PairsiftError
 from pairsift.models.checkpoints import ENCODER, INFERENCE, fingerprint
+from pairsift.models.storage import model_folder, read_description
 
 
-def check_settings(settings: Settings) -> None:
+def check_scan(settings: Settings) -> None:
+    if settings.model:
+        read_description(model_folder(Path(settings.model)), settings.task)
+
+
+def check_training(settings: Settings) -> None:
     if settings.augment.enabled:
         from pairsift.augmentation.methods import check
 

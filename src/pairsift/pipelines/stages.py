@@ -12,7 +12,7 @@ from pairsift.configuration import Settings, Tree, flattened, merged, overrides_
 from pairsift.errors import PairsiftError
 from pairsift.files import file_digest
 from pairsift.models.options import Baseline, ModelName, TransformerModel
-from pairsift.pipelines.preflight import check_settings
+from pairsift.pipelines.preflight import check_scan, check_training
 from pairsift.readers.sources import expand
 from pairsift.reviewing import reviewed_rows
 
@@ -33,7 +33,10 @@ TABLES = (
     | {name: f"{name.removeprefix('train_')}_predictions" for name in TRAINERS}
     | {"evaluate": "predictions"}
 )
-SAMPLES = {"stories": "reviews.csv", "conflicts": "requirement_pairs.csv", "duplicates": "tracker.csv"}
+TABLES |= {"stories": "story_rows", "conflicts": "conflict_findings", "duplicates": "duplicate_findings"}
+SAMPLES = Path(__file__).parents[1] / "samples"
+TO_TRAIN = {"stories": "reviews.csv", "conflicts": "requirement_pairs.csv", "duplicates": "tracker.csv"}
+TO_SCAN = TO_TRAIN | {"conflicts": "requirements.csv"}
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,25 @@ class Plan:
     parents: dict[str, Manifest]
     files: dict[str, str]
 
+    @property
+    def inputs(self) -> list[Path]:
+        return _inputs(self.stage, self.settings)
+
+    @property
+    def input_names(self) -> str:
+        return ", ".join(Path(path).name for path in self.settings.input) or "the bundled sample"
+
 
 def ancestors(stage: str) -> list[str]:
-    chain = list(PREPARATION)
+    chain = [] if stage in TO_SCAN else list(PREPARATION)
     return chain[: chain.index(stage)] if stage in chain else chain
 
 
 def make_plan(stage: str, parameters: Tree, manifests: dict[str, Manifest], table: pd.DataFrame | None) -> Plan:
     """`table` is the output of the stage before."""
-    settings, overrides = continued(ancestors(stage), parameters, manifests, table)
-    check_settings(settings)
+    scan = {"task": stage} if stage in TO_SCAN else {}
+    settings, overrides = continued(ancestors(stage), parameters | scan, manifests, table)
+    (check_scan if scan else check_training)(settings)
     return Plan(
         stage, settings, overrides, {name: manifests[name] for name in ancestors(stage)}, _files(stage, settings)
     )
@@ -86,16 +98,15 @@ def make_manifest(plan: Plan, table: pd.DataFrame, summary: Tree, description: T
         "files": plan.files,
         "parents": {name: manifest["id"] for name, manifest in plan.parents.items()},
         "table": {
-            "name": TABLES.get(plan.stage, plan.stage),
+            "name": TABLES[plan.stage],
             "digest": digest(table),
             "rows": len(table),
             **description,
         },
     }
-    names = ", ".join(Path(path).name for path in plan.settings.input) or "bundled sample"
     return identity | {
         "id": digest(identity),
-        "title": f"{plan.settings.task}, {names}",
+        "title": f"{plan.settings.task}, {plan.input_names}",
         "overrides": {key: value for key, value in plan.overrides.items() if key in settings}
         | ({"input": settings["input"]} if "input" in settings else {}),
         "summary": summary,
@@ -127,8 +138,17 @@ def _used_settings(stage: str, settings: Settings) -> Tree:
         "augment": ["augment"],
         **{name: ["models", *of_models(set(models) & set(settings.models))] for name, models in TRAINERS.items()},
         "evaluate": [],
+        "stories": ["input", "read", "model", "events", "stories"],
+        "conflicts": ["input", "read", "model", "top", "conflicts"],
+        "duplicates": ["input", "read", "model", "top", "since", "duplicates"],
     }
     return settings.model_dump(mode="json", include=set(sections[stage]))
+
+
+def _inputs(stage: str, settings: Settings) -> list[Path]:
+    return [Path(path) for path in settings.input] or [
+        SAMPLES / (TO_SCAN if stage in TO_SCAN else TO_TRAIN)[settings.task]
+    ]
 
 
 def _files(stage: str, settings: Settings) -> dict[str, str]:
@@ -139,7 +159,8 @@ def _files(stage: str, settings: Settings) -> dict[str, str]:
             corrections: digest(reviewed_rows(expand([Path(corrections)])[0])[["text_a", "text_b", "reviewed_label"]])
         }
     named = {
-        "ingest": [*settings.files(SAMPLES[settings.task]), settings.events.labels_file],
+        "ingest": [*_inputs(stage, settings), settings.events.labels_file],
+        **dict.fromkeys(TO_SCAN, _inputs(stage, settings)),
         "augment": [settings.augment.tagger_file],
     }
     paths = [Path(path) for path in named.get(stage, []) if path]

@@ -1,13 +1,12 @@
 """Nodes of `ingest`."""
 
 import logging
-from pathlib import Path
 
 import pandas as pd
 
 from pairsift.configuration import Tree
 from pairsift.errors import PairsiftError
-from pairsift.pipelines.stages import SAMPLES, Plan
+from pairsift.pipelines.stages import Plan
 from pairsift.readers.training import read_training
 from pairsift.sampling.groups import contradictions, group_pairs, linked_pairs
 from pairsift.sampling.splits import split_pairs
@@ -19,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def read_labelled_pairs(plan: Plan) -> tuple[pd.DataFrame, Tree]:
     settings = plan.settings
-    reading = read_training(settings.files(SAMPLES[settings.task]), settings.read, settings.task)
+    reading = read_training(plan.inputs, settings.read, settings.task)
     pairs, account = reading.table, reading.summary()
     if reading.kind == "reviews":
         from pairsift.events.extract import extract
@@ -35,7 +34,7 @@ def read_labelled_pairs(plan: Plan) -> tuple[pd.DataFrame, Tree]:
             "tells an action and the problem that followed it" if reading.kind == "reviews" else "links to another"
         )
         raise PairsiftError(
-            f"No pairs found in {file_names(plan)}: none of its {len(reading.table):,} {reading.kind} {lacking}."
+            f"No pairs found in {plan.input_names}: none of its {len(reading.table):,} {reading.kind} {lacking}."
         )
     texts = pairs[["text_a", "text_b"]].map(prepared, task=settings.job)
     return texts.join(pairs[["label", "group", "source"]]), account
@@ -48,7 +47,7 @@ def split_into_folds(plan: Plan, labelled: pd.DataFrame, reading: Tree) -> tuple
     try:
         *folds, final = split_pairs(pairs, settings.job, settings.folds, settings.split, settings.seed)
     except PairsiftError as error:
-        raise PairsiftError(f"Cannot train on {file_names(plan)}: {error}.") from error
+        raise PairsiftError(f"Cannot train on {plan.input_names}: {error}.") from error
     table = pair_table(final.assign(fold=FINAL_FOLD), *(rows.assign(fold=fold) for fold, rows in enumerate(folds)))
     disputed = contradictions(pairs, settings.job)
     figures = {"pairs": len(pairs), "repeats_dropped": len(labelled) - len(pairs), "contradictory_rows": len(disputed)}
@@ -60,7 +59,3 @@ def split_into_folds(plan: Plan, labelled: pd.DataFrame, reading: Tree) -> tuple
         disputed,
         {"reading": reading, "labels": pairs["label"].value_counts().to_dict(), "figures": {"ingest": figures}},
     )
-
-
-def file_names(plan: Plan) -> str:
-    return ", ".join(Path(path).name for path in plan.files)

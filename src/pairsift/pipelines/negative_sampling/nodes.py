@@ -26,9 +26,7 @@ def sample_negatives(plan: Plan, table: pd.DataFrame) -> tuple[pd.DataFrame, Tre
                 for _, rows in table.groupby("fold")
             ]
         except PairsiftError as error:
-            raise PairsiftError(
-                f"Cannot train on {plan.parents['ingest']['title'].partition(', ')[2]}: {error}."
-            ) from error
+            raise PairsiftError(f"Cannot train on {plan.input_names}: {error}.") from error
         table = pair_table(table, *negatives)
     test = table.loc[table["split"] == "test", ["fold", "text_a", "text_b", "label"]]
     prevalence = float((test["label"] == settings.job.present(test["label"])[0]).mean())

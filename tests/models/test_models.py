@@ -1,0 +1,128 @@
+import json
+import shutil
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+import pairsift
+from pairsift.errors import PairsiftError
+from pairsift.models.baselines import TfidfCosine
+from pairsift.models.classifier import fit_classifier, lesson_of
+from pairsift.models.links import labelled_links, link_features
+from pairsift.models.options import ModelName, ModelOptions
+from pairsift.models.storage import save_model
+from pairsift.pairs import distinct_texts
+from pairsift.sampling.groups import group_pairs
+from pairsift.sampling.options import SplitOptions
+from pairsift.sampling.splits import split_pairs
+from pairsift.tasks import TASKS
+
+TASK = TASKS["conflicts"]
+SHORT = {"epochs": 1, "negatives_per_positive": 1}
+OPTIONS = ModelOptions(
+    sift={"use_meaning": True, "use_links": True},
+    bi_encoder={"epochs": 1},
+    cross_encoder={**SHORT, "epochs": 2, "batch_size": 8, "both_orders": True},
+    bilstm={"epochs": 2, "hidden": 16},
+)
+
+
+@pytest.fixture(scope="module")
+def fold(requirement_pairs):
+    pairs = group_pairs(requirement_pairs.assign(group="", source=""), TASK, SplitOptions())
+    return split_pairs(pairs.assign(origin="original"), TASK, 3, SplitOptions(), 0)[0]
+
+
+def fitted(name, fold):
+    return fit_classifier(name, TASK, OPTIONS, lesson_of(fold, TASK, 0))[0]
+
+
+@pytest.mark.parametrize("name", get_args(ModelName))
+def test_each_model_survives_saving_and_scores_a_pair_alone_as_in_a_batch(name, fold, tmp_path):
+    model, test = fitted(name, fold), fold[fold.split == "test"]
+    scores = model.predict(test)
+    assert list(scores) == ["label", "p_conflict", "p_duplicate", "p_neutral"]
+    assert scores.iloc[:, 1:].sum(axis=1).to_numpy() == pytest.approx(1)
+    if name in ("sift", "bi_encoder", "cross_encoder", "tfidf_cosine", "embedding_cosine", "embedding_svm"):
+        assert roc_auc_score(test.label == "neutral", scores.p_neutral) > 0.8
+
+    save_model(model, tmp_path / "model")
+    assert {file.suffix for file in tmp_path.rglob("*.*")} == {".json", ".safetensors"}
+    loaded = pairsift.load(tmp_path / "model")
+    pd.testing.assert_frame_equal(loaded.predict(test), scores, atol=2e-3)
+    mirrored = pd.concat(loaded.predict([(row.text_b, row.text_a)]) for row in test[:5].itertuples())
+    pd.testing.assert_frame_equal(mirrored.set_axis(test.index[:5]), loaded.predict(test)[:5], atol=1e-4)
+
+
+def test_the_same_seed_gives_the_same_network(fold):
+    pd.testing.assert_frame_equal(fitted("bilstm", fold).predict(fold), fitted("bilstm", fold).predict(fold))
+
+
+def test_sift_knows_its_training_list_and_takes_another_as_context(fold):
+    model, test = fitted("sift", fold), fold[fold.split == "test"]
+    pd.testing.assert_frame_equal(model.predict(test, distinct_texts(fold)), model.predict(test), atol=1e-4)
+    pair = [("The pump shall stop after 3 minutes.", "The pump shall stop after 5 minutes.")]
+    crowd = [f"The pump shall stop after {count} minutes." for count in range(30)]
+    alone, lonely, crowded = (
+        model.predict(pair, context) for context in (None, [*pair[0], "Tickets cost money."], crowd)
+    )
+    assert alone.label[0] == "conflict"
+    assert lonely.p_neutral[0] < crowded.p_neutral[0]
+
+
+def test_a_head_equals_scikit_learns(fold):
+    rows = fold[fold.label != "duplicate"]
+    scorer = TfidfCosine(TASK, ["conflict", "neutral"], OPTIONS)
+    scorer.fit(lesson_of(rows, TASK, 0))
+    seen = rows[rows.split != "test"]
+    cosine, neutral = scorer.cosines(seen, ["words"]), (seen.label == "neutral").to_numpy()
+    centre = (cosine[neutral].mean() + cosine[~neutral].mean()) / 2
+    spread = np.sqrt((((cosine[neutral] - centre) ** 2).mean() + ((cosine[~neutral] - centre) ** 2).mean()) / 2) + 1e-3
+    theirs = (
+        LogisticRegression(tol=1e-6)
+        .fit((cosine - centre) / spread, neutral)
+        .decision_function((cosine - centre) / spread)
+    )
+    assert np.diff(scorer.logits(seen, None))[:, 0] == pytest.approx(theirs, abs=0.01)
+
+
+def test_links_follow_paths_and_never_a_pairs_own_label():
+    def features(own_class):
+        rows = pd.DataFrame({"text_a": list("acae"), "text_b": list("cbbf"), "origin": "original"})
+        return link_features(rows[2:], labelled_links(rows, np.array([1, 0, own_class, 0])), 3)
+
+    implied, linked = features(0)
+    assert linked.tolist() == [True, False]
+    assert np.expm1(implied[0, :6]) == pytest.approx([0, 1, 0, 0, 0, 0])  # one path: a duplicate, then a conflict
+    assert features(1)[0] == pytest.approx(implied)
+
+
+@pytest.mark.parametrize("pairs", [["ab"], [("a", "b", "c")], pd.DataFrame({"x": ["a"]}), [("a", None)]])
+def test_predict_refuses_what_is_not_pairs(fold, pairs):
+    with pytest.raises(PairsiftError, match="pair"):
+        fitted("tfidf_cosine", fold).predict(pairs)
+
+
+def test_predict_takes_nothing_and_empty_texts(fold):
+    model = fitted("sift", fold)
+    assert model.predict([]).empty
+    assert model.predict([("", "The pump shall stop.")]).label[0] == "neutral"
+
+
+def test_a_stored_model_of_format_1_still_gives_its_scores(tmp_path):
+    """The fixture is `sift` trained on the bundled pairs, less the pretrained networks that it had copied."""
+    from pairsift.models.checkpoints import ENCODER, INFERENCE
+    from pairsift.models.pretrained import save_frozen
+
+    stored = Path(__file__).parent / "format_1"
+    shutil.unpack_archive(stored / "model.zip", tmp_path)
+    save_frozen(ENCODER, tmp_path / "encoder")
+    save_frozen(INFERENCE, tmp_path / "inference", classifier=True)
+    expected = pd.DataFrame(json.loads((stored / "expected.json").read_text()))
+    found = pairsift.load(tmp_path).predict(expected)
+    pd.testing.assert_frame_equal(found, expected[found.columns], atol=0.02)
