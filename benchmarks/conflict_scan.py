@@ -163,7 +163,8 @@ def findings_among_all_pairs(requirements: pd.DataFrame) -> set[tuple[str, str]]
     candidates = find_candidates(requirements, ConflictOptions(neighbours=len(requirements)))
     texts, evidence, ruled = gather_evidence(requirements, candidates)
     evidence = scorer.with_inference(evidence, texts, evidence.index, OPTIONS)
-    labels = scorer.labels(scorer.probabilities(evidence, ruled, scorer.bundled_weights()), evidence, OPTIONS.threshold)
+    chances = scorer.probabilities(evidence, ruled, scorer.bundled_weights())
+    labels = scorer.labels(chances, evidence, ruled, OPTIONS.threshold)
     return {pair for pair, label in zip(texts, labels, strict=True) if label != "neutral"}
 
 
@@ -187,9 +188,9 @@ def speed(data: Path) -> None:
         ours = time.process_time() - start
         print(f"1,000 requirements: {ours:.0f} s against about {all_pairs:.0f} s, {all_pairs / ours:.0f}x")
         wider = findings(
-            listed, ConflictOptions(neighbours=16, checks_per_requirement=3 * OPTIONS.checks_per_requirement)
+            listed, ConflictOptions(neighbours=16, checks_per_requirement=2 * OPTIONS.checks_per_requirement)
         )
-        print(f"keeps {len(found & wider)} of the {len(wider)} findings of a scan with three times the checks")
+        print(f"keeps {len(found & wider)} of the {len(wider)} findings of a scan with twice the candidates and checks")
     sample = as_requirements(pd.read_csv(str(files("pairsift") / "samples/requirements.csv")).assign(document=""))
     every = findings_among_all_pairs(sample)
     print(f"bundled sample: keeps {len(findings(sample) & every)} of the {len(every)} findings among all pairs")

@@ -13,6 +13,7 @@ from pairsift.search.terms import count_terms, tfidf
 
 CLOSENESS = ("meaning", "words", "best_rank", "worst_rank", "lead", "least_lead", "standing")
 WORDS_SHARE = 0.25  # of the similarity by which neighbours are chosen
+LEAST_RIVAL = 0.35  # so that a pair does not stand out merely because the list is short
 CROWD = 8  # the neighbours against which a pair's closeness is measured
 
 
@@ -60,10 +61,10 @@ def _neighbours(texts: pd.Series, files: pd.Series | None, options: ConflictOpti
     table = pd.DataFrame({"meaning": meaning.paired(a, b), "words": words.paired(a, b)})
     close = ((1 - WORDS_SHARE) * table["meaning"] + WORDS_SHARE * table["words"]).to_numpy()
 
-    crowd = np.full((size, max(options.neighbours, CROWD)), 0.2)  # what unrelated requirements score
-    crowd[near.query, near.rank] = near.similarity
+    crowd = np.full((size, max(options.neighbours, CROWD)), LEAST_RIVAL)
+    crowd[near.query, near.rank] = np.maximum(near.similarity, LEAST_RIVAL)
     around = crowd[np.stack([a, b]), :CROWD]
-    ranks = (around > close[:, None] + 1e-5).sum(axis=2)
+    ranks = (around > np.maximum(close, LEAST_RIVAL)[:, None] + 1e-5).sum(axis=2)
     leads = close - np.where(ranks == 0, around[..., 1], around[..., 0])
     positions = np.sort(texts.index.to_numpy()[np.stack([a, b])], axis=0)
     return table.assign(

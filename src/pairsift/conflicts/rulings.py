@@ -55,9 +55,16 @@ def ruling(a: str, b: str) -> Ruling:
     if any(RESTRICTIONS & statement.whole.words.keys() for statement in (one, other)):
         return Ruling.NONE  # "only" reaches beyond its own subject
     same_response = overlap(one.response.content, other.response.content) >= ALIKE
-    if "actor" in kinds and same_response and (kinds - {"actor", "wording"} or not _same_duty(one, other)):
+    siblings = one.actor.content & other.actor.content and len(one.response.content ^ other.response.content) <= 2
+    if (
+        "actor" in kinds
+        and (same_response or siblings)
+        and (siblings or kinds - {"actor", "wording"} or not _same_duty(one, other))
+    ):
         return Ruling.SUBJECTS
     if _one_pattern(a, b) and kinds & {"quantity", "negation"} and _two_kinds_of_one_thing(one, other):
+        return Ruling.SUBJECTS
+    if {"quantity", "actor"} <= kinds and not one.whole.content & other.whole.content:
         return Ruling.SUBJECTS
     if one.offered and other.offered and _one_pattern(a, b) and kinds - {"wording"} == {"opposite"}:
         return Ruling.OPTIONS

@@ -43,7 +43,7 @@ def score_candidates(
         checked = scorer.worth_checking(evidence, ruled, len(requirements), options, weights)
         evidence = scorer.with_inference(evidence, texts, checked, options)
         chances, threshold = scorer.probabilities(evidence, ruled, weights), options.threshold
-        conflict, labels = chances["conflict"], scorer.labels(chances, evidence, threshold)
+        conflict, labels = chances["conflict"], scorer.labels(chances, evidence, ruled, threshold)
     else:
         predicted = model_probabilities(model, table, requirements["text"].tolist(), "conflict")
         checked, conflict, labels, threshold = table.index, predicted["score"], predicted["label"], None

@@ -17,7 +17,8 @@ LABELS = ["conflict", "duplicate", "neutral"]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 LEAST_PROMISE = 0.0005  # below this a pair is not checked, however short the list
 PARALLEL_DISCOUNT = 0.15
-DUPLICATE_FROM = 0.2
+DUPLICATE_FROM = 0.1
+LEAST_ENTAILMENT = 3.0  # for a duplicate in other words; parallel requirements stay below it
 UNDECIDED = (Ruling.NONE, Ruling.CONVERTED)
 Weights = dict[str, Any]
 
@@ -56,10 +57,12 @@ def probabilities(evidence: pd.DataFrame, ruled: pd.Series, weights: Weights) ->
     return table
 
 
-def labels(chances: pd.DataFrame, evidence: pd.DataFrame, threshold: float) -> np.ndarray:
+def labels(chances: pd.DataFrame, evidence: pd.DataFrame, ruled: pd.Series, threshold: float) -> np.ndarray:
     """One of LABELS for each pair. Two requirements with different figures are never duplicates."""
     conflict = chances["conflict"] >= threshold
     duplicate = (chances["duplicate"] >= DUPLICATE_FROM) & (evidence["quantity"] == 0)
+    entails = evidence["entailment"] >= LEAST_ENTAILMENT
+    duplicate &= entails | (evidence["wording"] == 0) | (ruled == Ruling.CONVERTED)
     duplicate &= ~conflict | (chances["duplicate"] > chances["conflict"])
     return np.select([duplicate, conflict], ["duplicate", "conflict"], "neutral")
 

@@ -13,6 +13,7 @@ _STOP = frozenset(words(_COMMON))
 _FRAME = re.compile(
     r'\bat (?:[\w$]+[./])*([\w$]+\.[\w$<>]+) ?\(|File "(?:[^"\n]*[/\\])?([^"/\\\n]+)", line \d+, in (\w+)'
 )
+_FRAME_LINE = re.compile(rf"(?:{_FRAME.pattern})(?:[^()\n]*\))?")
 _TOKEN = re.compile(r"\w+(?:[.-]\w+)*")
 _CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]_\w|[a-z]{2}[.-][a-z]{2}|[A-Z]-\d")
 _CAMEL = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
@@ -36,7 +37,7 @@ def fragments(title: str) -> list[str]:
 def names(text: str) -> list[str]:
     """Classes, functions, settings and files, whole and by their dotted parts. Stack frames are left to `frames`."""
     found = []
-    for token in _TOKEN.findall(_FRAME.sub(" ", text)):
+    for token in _TOKEN.findall(_FRAME_LINE.sub(" ", text)):
         if _CODE_LIKE.search(token):
             found += dict.fromkeys([token, *filter(_CAMEL.search, token.split("."))])
     return found

@@ -1,0 +1,171 @@
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pairsift.duplicates import clues
+from pairsift.duplicates.options import DuplicateOptions
+from pairsift.duplicates.ranker import Ranker
+from pairsift.duplicates.recall import recall_summary
+from pairsift.duplicates.scan import find_candidates, query, score_candidates
+from pairsift.errors import PairsiftError
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.reports import read_reports
+from pairsift.reports.duplicates import duplicates_page
+
+OPTIONS = DuplicateOptions()
+
+
+@pytest.fixture(scope="module")
+def reading():
+    return read_reports([Path(str(files("pairsift") / "samples/tracker.csv"))], ReadOptions())
+
+
+@pytest.fixture(scope="module")
+def reports(reading):
+    return reading.table
+
+
+def scan(reports, options=OPTIONS, since=None, **arguments):
+    return score_candidates(reports, find_candidates(reports, options, since), options, since=since, **arguments)
+
+
+def scores(result, ids=None):
+    pairs = result.pairs if ids is None else result.pairs[result.pairs["id_a"].isin(ids)]
+    return {(pair.id_a, pair.id_b): pair.score for pair in pairs.itertuples()}
+
+
+def test_clues_in_stack_traces_and_code():
+    text = 'NPE in BlockMap.get, see dfs.max-size\n at org.x.Store.load(Store.java:4)\n File "/a/db.py", line 3, in run'
+    assert clues.frames(text) == ["Store.load", "db.py:run"]
+    assert clues.names(text) == ["BlockMap.get", "BlockMap", "dfs.max-size"]
+
+
+def test_top_lists_earlier_reports_and_recall_matches_the_listing(reports):
+    result = scan(reports, top=5)
+    pairs, by_id = result.pairs, reports.set_index("id")
+    assert (by_id["created"][pairs["id_a"]].to_numpy() >= by_id["created"][pairs["id_b"]].to_numpy()).all()
+    assert pairs.groupby("id_a").size().max() == 5
+    assert pairs["score"].is_monotonic_decreasing
+    found = {a for a, b in scores(result) if b in by_id["duplicates"][a].split()}
+    recall = json.loads(json.dumps(result.summary))["recall"]
+    assert recall["top"]["5"] == len(found) / recall["linked_reports"] > 0.85
+
+
+def test_a_reports_own_and_later_links_never_change_its_scores(reports):
+    earlier = set(reports["id"][:120])
+    kept = [
+        " ".join(other for other in cell.split() if {own, other} <= earlier)
+        for own, cell in zip(reports["id"], reports["duplicates"], strict=True)
+    ]
+    first_to_lose = next(
+        own for own, cell in reports[["id", "duplicates"]][120:].to_numpy() if earlier & {*cell.split()}
+    )
+    up_to_it = reports["id"][: reports["id"].tolist().index(first_to_lose) + 1]
+    whole, cut = scan(reports, top=3), scan(reports.assign(duplicates=kept), top=3)
+    assert scores(whole, up_to_it) == pytest.approx(scores(cut, up_to_it))
+    assert scores(whole) != pytest.approx(scores(cut))
+
+
+def test_learning_can_be_switched_off(reports):
+    blind = scan(reports, DuplicateOptions(learn_from_links=False), top=2)
+    unlinked = scan(reports.assign(duplicates=""), top=2)
+    assert scores(blind) == pytest.approx(scores(unlinked))
+    assert unlinked.summary["recall"] is None
+
+
+def test_links_teach_a_planted_signal_to_later_reports_only():
+    newer = np.repeat(np.arange(200), 5)
+    linked = np.tile([False, False, True, False, False], 200)
+    noise = np.random.default_rng(0).normal(size=len(newer))
+    candidates = pd.DataFrame({"newer": newer, "noise": noise, "signal": 3.0 * linked})
+    strengths = Ranker(["noise", "signal"], [0, 0], [1, 1], [1, 0], []).strengths(candidates, linked)
+    np.testing.assert_allclose(strengths[:50], noise[:50], rtol=1e-6)
+    assert (strengths.reshape(-1, 5)[100:].argmax(axis=1) == 2).mean() > 0.8
+
+
+def test_recall_of_a_worked_case():
+    scored = pd.DataFrame({"newer": [1, 2, 2, 3], "score": [0.9, 0.5, 0.3, 0.1], "linked": [True, False, True, False]})
+    recall = recall_summary(scored, linked_reports=4, threshold=0.4)
+    assert recall["top"] == {"1": 0.25, "5": 0.5, "10": 0.5}
+    assert recall["at_threshold"] == pytest.approx({"score": 0.4, "suggestions_per_100": 200 / 3, "recall": 0.25})
+
+
+def test_since_gives_the_whole_scans_scores_for_new_reports(reports):
+    since = reports["created"].iloc[-10]
+    recent = scan(reports, since=since, top=2)
+    assert recent.summary["checked"] == 10
+    assert scores(recent) == pytest.approx(scores(scan(reports, top=2), reports["id"][-10:]), rel=1e-4)
+    assert scan(reports, since=pd.Timestamp("2200-01-01", tz="UTC")).pairs.empty
+    with pytest.raises(PairsiftError, match="date"):
+        scan(reports.assign(created=pd.NaT), since=since)
+
+
+def test_row_order_matters_only_without_dates(reports):
+    assert scores(scan(reports[::-1], top=1)) == pytest.approx(scores(scan(reports, top=1)))
+    undated = scan(reports[::-1].assign(created=reports["created"].where(reports["id"] == "")), top=1)
+    assert reports["id"].iloc[-1] not in set(undated.pairs["id_a"])
+    assert reports["id"].iloc[0] in set(undated.pairs["id_a"])
+
+
+def test_refiled_copies_form_a_cluster_and_can_be_settled(reports):
+    copies = reports.iloc[[7, 7]].assign(id=["X-1", "X-2"], created=reports["created"].max(), duplicates="")
+    both = pd.concat([reports, copies])
+    result = scan(both)
+    clusters = result.clusters.set_index("id")["cluster"]
+    assert clusters["X-1"] == clusters["X-2"]
+    assert (result.pairs.set_index("id_b")["id_a"].loc[[reports["id"][7]]] == "X-1").any()
+    text = f"{reports['title'][7]}\n{reports['body'][7]}"
+    assert "the same text" not in " ".join(scan(both, top=1, settled={frozenset([text])}).pairs["reason"])
+
+
+def test_within_trackers_keeps_projects_apart(reports):
+    split = reports.assign(tracker=np.arange(len(reports)) % 2)
+    pairs = scan(split, DuplicateOptions(within_trackers=True), top=3).pairs
+    tracker = split.set_index("id")["tracker"]
+    assert tracker[pairs["id_a"]].tolist() == tracker[pairs["id_b"]].tolist()
+
+
+def test_query_finds_the_original_or_nothing(reports):
+    found = query("Removing attachments does not give me my storage quota back", reports, OPTIONS, top=1)
+    assert found["id_a"].tolist() == ["query"]
+    assert "quota" in found["text_b"][0] or "storage" in found["text_b"][0]
+    assert query("The coffee machine is out of beans", reports, OPTIONS, top=None).empty
+    with pytest.raises(PairsiftError, match="--query"):
+        query(" \n", reports, OPTIONS, top=1)
+
+
+def test_a_trained_model_rescores_the_best_candidates(reports):
+    class Shortest:
+        labels = ("duplicate", "neutral")
+
+        def predict(self, pairs, context=None):
+            return pd.DataFrame({"label": "neutral", "p_duplicate": 1 / pairs["text_b"].str.len()})
+
+    result = scan(reports, top=1, model=Shortest())
+    assert result.pairs["score"].tolist() == (1 / result.pairs["text_b"].str.len()).tolist()
+    assert result.summary["recall"] is None
+    assert scan(reports, model=Shortest()).pairs.empty
+
+
+def test_one_report_has_no_duplicate(reading):
+    assert "No likely duplicate." in duplicates_page(scan(reading.table[:1]), reading.summary())
+
+
+def test_page_searches_and_shows_text_as_text(reading, reports, open_page, tmp_path):
+    title = "<img src=x onerror=alert(1)> breaks the preview"
+    copies = reports.iloc[[7, 7]].assign(id=["X-1", "X-2"], title=title, duplicates="")
+    page_text = duplicates_page(scan(pd.concat([reports, copies])), reading.summary())
+    (tmp_path / "report.html").write_text(page_text, "utf-8")
+    page = open_page(tmp_path / "report.html")
+    assert page.locator("#pairs .tag.linked").count() > 0
+    assert page.locator("#curve circle").count() > 2
+    page.fill("input[data-table=pairs]", "X-1 X-2")
+    row = page.locator("#pairs tbody tr:visible")
+    assert row.count() == 1
+    assert title in row.inner_text()
+    row.locator("summary").first.click()
+    assert reports["body"][7][:30] in row.inner_text()
