@@ -38,7 +38,7 @@ REAL_DOCUMENTS = [
 ]
 # The edited copies count for little: some are paraphrases, and no harmless copy stands beside them.
 SOURCE_WEIGHTS = {"planted": 1.0, "real": 1.0, "copies": 0.3}
-CHECKS = {"planted": 4.0, "real": 2.0, "copies": 0.5}
+CHECKS = {"planted": 4.0, "real": 2.3, "copies": 0.7}
 PENALTY = 0.2
 
 
@@ -87,8 +87,8 @@ def fit(data: Path) -> None:
 
     checked = pd.Index([], dtype=int)
     for source, size in requirements["source"].value_counts().items():
-        budget, rows = ConflictOptions(min_checks=0, checks_per_requirement=CHECKS[source]), pairs["source"] == source
-        checked = checked.union(scorer.worth_checking(evidence[rows], ruled[rows], size, budget, weights))
+        budget, rows = CHECKS[source] * size, pairs["source"] == source
+        checked = checked.union(scorer.worth_checking(evidence[rows], texts, ruled[rows], budget, weights))
     evidence = scorer.with_inference(evidence, texts, checked, OPTIONS)
     taught = pairs.index.isin(checked)
 

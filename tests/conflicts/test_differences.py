@@ -1,5 +1,6 @@
 import random
 from importlib.resources import files
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -112,7 +113,7 @@ def test_headings_are_context(first, second, expected):
 def test_features_are_symmetric_and_bounded():
     texts = pd.read_csv(str(files("pairsift") / "samples/planted_specifications.csv"))["text"].tolist()
     texts += ["", "?", "9" * 400, "if " * 2000, "系统应在 3 秒内响应"]
-    pairs = [*zip(texts, texts[1:], strict=False), *(random.Random(seed).sample(texts, 2) for seed in range(300))]
+    pairs = [*pairwise(texts), *(random.Random(seed).sample(texts, 2) for seed in range(300))]
     for a, b in pairs:
         features = difference_features(a, b)
         assert features == difference_features(b, a)

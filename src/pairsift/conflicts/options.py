@@ -9,9 +9,9 @@ class ConflictOptions(Options):
     across_files: bool = Field(False, description="Check files only against each other, never within themselves.")
     neighbours: int = Field(8, ge=1, description="Candidates for each requirement: this many of its nearest others.")
     checks_per_requirement: float = Field(
-        0.8, ge=0, description="Pairs that the inference checkpoint reads, for each requirement. It takes the time."
+        1.0, ge=0, description="Pairs that the inference checkpoint reads per requirement; a long pair counts up to 3."
     )
-    min_checks: int = Field(750, ge=0, description="Pairs that the inference checkpoint may read in a short list.")
+    min_checks: int = Field(800, ge=0, description="Pairs that the inference checkpoint may read in a short list.")
     threshold: float = Field(0.25, gt=0, le=1, description="The score from which a pair is labelled a conflict.")
     encoder: str = Field(
         "sentence-transformers/all-mpnet-base-v2",

@@ -75,7 +75,8 @@ _QUANTITY = re.compile(
     rf"(?:(?:between (?P<from>{_NUMBER}) and |(?P<start>{_NUMBER}) ?(?:to|-|–) ?(?=\d))?(?P<number>{_NUMBER})"
     rf"(?: \(\d+\))?(?:[- ]?(?P<unit>{_UNIT})s?)?(?: or (?:(?P<less>less|fewer)|(?P<more>more)))?"
     rf"|(?P<period>{'|'.join(_PERIODS)})"
-    r"|(?:(?P<half>half )|(?P<quarter>a quarter of ))?(?:every|an?|once (?:an?|per)) (?P<single>second|minute|hour|day|week|month|year))"
+    r"|(?:(?P<half>half )|(?P<quarter>a quarter of ))?"
+    r"(?:every|an?|once (?:an?|per)) (?P<single>second|minute|hour|day|week|month|year))"
     r"(?![\w/]|-\d)",
     re.IGNORECASE,
 )

@@ -40,7 +40,8 @@ def score_candidates(
     texts, evidence, ruled = gather_evidence(requirements, candidates)
     if model is None:
         weights = scorer.bundled_weights()
-        checked = scorer.worth_checking(evidence, ruled, len(requirements), options, weights)
+        budget = max(options.min_checks, options.checks_per_requirement * len(requirements))
+        checked = scorer.worth_checking(evidence, texts, ruled, budget, weights)
         evidence = scorer.with_inference(evidence, texts, checked, options)
         chances, threshold = scorer.probabilities(evidence, ruled, weights), options.threshold
         conflict, labels = chances["conflict"], scorer.labels(chances, evidence, ruled, threshold)

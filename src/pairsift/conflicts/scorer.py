@@ -16,6 +16,7 @@ from pairsift.conflicts.rulings import Ruling
 LABELS = ["conflict", "duplicate", "neutral"]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 LEAST_PROMISE = 0.0005  # below this a pair is not checked, however short the list
+SHORT_PAIR, LONGEST_PAIR = 200, 600  # characters; the checkpoint reads no further
 PARALLEL_DISCOUNT = 0.15
 DUPLICATE_FROM = 0.1
 LEAST_ENTAILMENT = 3.0  # for a duplicate in other words; parallel requirements stay below it
@@ -28,13 +29,12 @@ def bundled_weights() -> Weights:
     return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 
 
-def worth_checking(
-    evidence: pd.DataFrame, ruled: pd.Series, requirements: int, options: ConflictOptions, weights: Weights
-) -> pd.Index:
-    """The most promising pairs that no rule has decided, as many as the budget allows."""
-    promise = pd.Series(expit(_linear(evidence, weights["screen"])), index=evidence.index)[ruled.isin(UNDECIDED)]
-    budget = max(options.min_checks, round(options.checks_per_requirement * requirements))
-    return promise[promise >= LEAST_PROMISE].nlargest(budget, keep="all").index
+def worth_checking(evidence: pd.DataFrame, pairs: Texts, ruled: pd.Series, budget: float, weights: Weights) -> pd.Index:
+    """The most promising pairs that no rule has decided, as many as `budget` allows. A long one counts for several."""
+    promise = pd.Series(expit(_linear(evidence, weights["screen"])), index=evidence.index)
+    order = promise[ruled.isin(UNDECIDED) & (promise >= LEAST_PROMISE)].sort_values(ascending=False).index
+    lengths = np.clip([sum(map(len, pairs[row])) for row in order], SHORT_PAIR, LONGEST_PAIR)
+    return order[np.cumsum(lengths) <= budget * SHORT_PAIR]
 
 
 def with_inference(evidence: pd.DataFrame, pairs: Texts, checked: pd.Index, options: ConflictOptions) -> pd.DataFrame:
