@@ -25,7 +25,7 @@ manifests: {type: pairsift.datasets.JSONFolder, filepath: "${_out}/stages/manife
 
 contradictory_labels: {type: pairsift.datasets.Sheet, filepath: "${_out}/contradictions.csv"}
 flagged_rows: {type: pairsift.datasets.ReviewSheet, filepath: "${_out}/flagged.csv", metadata: *reporting}
-flagged_after_augmenting: {type: pairsift.datasets.ReviewSheet, filepath: "${_out}/stages/flagged_after_augmenting.csv"}
+flagged_after_augmenting: {type: pairsift.datasets.ReviewSheet, filepath: "${_out}/flagged.csv"}
 
 model: {type: pairsift.datasets.ModelFolder, filepath: "${_out}/model", metadata: *reporting}
 metrics: {<<: *json, filepath: "${_out}/metrics.json", metadata: *reporting}

@@ -4,7 +4,7 @@
 tasks:
   stories:
     models: [bi_encoder, bilstm, tfidf_svm, embedding_svm, tfidf_cosine, embedding_cosine, text_a_only, text_b_only]
-    denoise: {model: embedding_svm, action: flag}
+    denoise: {model: towers, inner_folds: 3, action: flag}
     augment: {enabled: false, case: II, rows: all}
   conflicts:
     sift: {use_meaning: true, use_links: true}

@@ -3,7 +3,7 @@
 import json
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from kedro.io import AbstractDataset
@@ -99,8 +99,9 @@ class ReviewSheet(Sheet):
     def load(self) -> pd.DataFrame:
         return reviewing.reviewed_rows(self._filepath)
 
-    def save(self, data: pd.DataFrame) -> None:
-        reviewing.write_for_review(data, self._filepath)
+    def save(self, data: pd.DataFrame | Literal[False]) -> None:
+        if data is not False:  # Kedro cannot pass None for "leave it"
+            reviewing.write_for_review(data, self._filepath)
 
 
 class ModelFolder(_Local):

@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 import pairsift
 from pairsift.errors import PairsiftError
 from pairsift.models.baselines import TfidfCosine
+from pairsift.models.checkpoints import ENCODER, INFERENCE
 from pairsift.models.classifier import fit_classifier, lesson_of
 from pairsift.models.links import labelled_links, link_features
 from pairsift.models.options import ModelName, ModelOptions
@@ -26,6 +27,7 @@ TASK = TASKS["conflicts"]
 SHORT = {"epochs": 1, "negatives_per_positive": 1}
 OPTIONS = ModelOptions(
     sift={"use_meaning": True, "use_links": True},
+    towers={"checkpoint": ENCODER},
     bi_encoder={"epochs": 1},
     cross_encoder={**SHORT, "epochs": 2, "batch_size": 8, "both_orders": True},
     bilstm={"epochs": 2, "hidden": 16},
@@ -48,7 +50,7 @@ def test_each_model_survives_saving_and_scores_a_pair_alone_as_in_a_batch(name, 
     scores = model.predict(test)
     assert list(scores) == ["label", "p_conflict", "p_duplicate", "p_neutral"]
     assert scores.iloc[:, 1:].sum(axis=1).to_numpy() == pytest.approx(1)
-    if name in ("sift", "bi_encoder", "cross_encoder", "tfidf_cosine", "embedding_cosine", "embedding_svm"):
+    if name in ("sift", "towers", "bi_encoder", "cross_encoder", "tfidf_cosine", "embedding_cosine", "embedding_svm"):
         assert roc_auc_score(test.label == "neutral", scores.p_neutral) > 0.8
 
     save_model(model, tmp_path / "model")
@@ -116,7 +118,6 @@ def test_predict_takes_nothing_and_empty_texts(fold):
 
 def test_a_stored_model_of_format_1_still_gives_its_scores(tmp_path):
     """The fixture is `sift` trained on the bundled pairs, less the pretrained networks that it had copied."""
-    from pairsift.models.checkpoints import ENCODER, INFERENCE
     from pairsift.models.pretrained import save_frozen
 
     stored = Path(__file__).parent / "format_1"

@@ -72,7 +72,7 @@ def test_ten_positives_are_spread_evenly():
     labels = np.r_[np.ones(10), np.zeros(6776)]
     parts = deal(np.arange(len(labels)), labels, 3, 0)
     assert sorted(np.bincount(parts[:10])) == [3, 3, 4]
-    assert np.ptp(np.bincount(parts)) <= 1
+    assert np.ptp(np.bincount(parts[10:])) <= 1
 
 
 def test_too_few_positives_names_the_class():

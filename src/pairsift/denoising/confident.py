@@ -51,10 +51,12 @@ def find_issues(labels: np.ndarray, probabilities: np.ndarray, options: DenoiseO
 def _apply_filter(
     name: Filter, labels: np.ndarray, probabilities: np.ndarray, counts: np.ndarray, off_diagonal: np.ndarray
 ) -> np.ndarray:
+    from cleanlab.count import calibrate_confident_joint
     from cleanlab.filter import find_label_issues
 
     if name == "off_diagonal":  # cleanlab's filter of this name would ignore our thresholds
         return np.isin(np.arange(len(labels)), off_diagonal)
     if name == "confusion":
         return find_label_issues(labels, probabilities, filter_by="predicted_neq_given", n_jobs=1)
-    return find_label_issues(labels, probabilities, filter_by=name, confident_joint=counts, n_jobs=1)
+    scaled = calibrate_confident_joint(counts, labels)  # n times equation 4
+    return find_label_issues(labels, probabilities, filter_by=name, confident_joint=scaled, n_jobs=1)

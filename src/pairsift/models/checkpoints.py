@@ -10,6 +10,7 @@ from pairsift.files import file_digest, replacing
 from pairsift.resources import resources_dir
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")

@@ -17,6 +17,7 @@ from pairsift.tasks import Task, prepared
 # Imported on demand, so that a model without a network never pays for torch.
 _SCORERS: dict[ModelName, tuple[str, str]] = {
     "sift": ("sift", "Sift"),
+    "towers": ("towers", "Towers"),
     "bi_encoder": ("bi_encoder", "BiEncoder"),
     "cross_encoder": ("cross_encoder", "CrossEncoder"),
     "bilstm": ("bilstm", "BiLstm"),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pairsift.models.scorer import Arrays, Context, HeldOut, Lesson, Scorer
+from pairsift.models.scorer import Arrays, Context, HeldOut, Lesson, Scorer, section
 
 INNER_FOLDS = 5
 
@@ -70,7 +70,7 @@ class LinearScorer(Scorer):
         return {f"head/{name}": head for name, head in self.heads.items()}
 
     def restore(self, folder: Path, arrays: Arrays) -> None:
-        self.heads = {name.removeprefix("head/"): head for name, head in arrays.items() if name.startswith("head/")}
+        self.heads = section(arrays, "head")
 
     def _cross_fit(self, views: list[View], rows: pd.DataFrame, folds: int, seed: int) -> np.ndarray:
         parts, classes = self.parts(rows, folds, seed), self.classes(rows)

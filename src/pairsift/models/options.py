@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from pairsift.models.checkpoints import ENCODER, INFERENCE
+from pairsift.models.checkpoints import ENCODER, INFERENCE, LARGE_ENCODER
 from pairsift.options import Options
 
 Baseline = Literal["tfidf_cosine", "embedding_cosine", "text_a_only", "text_b_only", "tfidf_svm", "embedding_svm"]
-TransformerModel = Literal["sift", "bi_encoder", "cross_encoder"]
+TransformerModel = Literal["sift", "towers", "bi_encoder", "cross_encoder"]
 ModelName = Literal[TransformerModel, "bilstm", Baseline]
 
 
@@ -47,11 +47,24 @@ class CrossEncoderOptions(ClassifierSchedule):
     both_orders: bool = Field(False, description="Average an unordered pair's scores over both orders")
 
 
-class BiEncoderOptions(Schedule):
-    checkpoint: str = Field(ENCODER, description="A mean-pooled sentence encoder, by name or folder")
-    max_tokens: int = Field(48, ge=8, description="Tokens read of each text")
-    temperature: float = Field(0.05, gt=0, description="Temperature of the contrastive loss")
-    batch_size: int = Field(64, ge=2, description="Positive pairs per step; each is a negative for the others")
+class ContrastiveSchedule(Schedule):
+    temperature: float = Field(0.07, gt=0, description="Temperature of the contrastive loss")
+    batch_size: int = Field(128, ge=2, description="Positive pairs per step; each is a negative for the others")
+
+
+class TowerOptions(ContrastiveSchedule):
+    checkpoint: str = Field(LARGE_ENCODER, description="The frozen, mean-pooled sentence encoder, by name or folder")
+    temperature: float = Field(0.1, gt=0, description="Temperature of the contrastive loss")
+    epochs: int = Field(6, ge=1, description="Most passes over the training rows")
+    learning_rate: float = Field(1e-3, gt=0, description="Peak learning rate")
+    weight_decay: float = Field(0.1, ge=0, description="AdamW's decay; 0 is plain Adam")
+
+
+class BiEncoderOptions(ContrastiveSchedule):
+    checkpoint: str = Field(ENCODER, description="The mean-pooled sentence encoder to tune, by name or folder")
+    max_tokens: int = Field(40, ge=8, description="Tokens read of each text")
+    epochs: int = Field(3, ge=1, description="Most passes over the training rows")
+    learning_rate: float = Field(2e-4, gt=0, description="Peak learning rate")
 
 
 class SiftOptions(Options):
@@ -69,6 +82,7 @@ class ModelOptions(Options):
         True, description="Calibrate and choose the threshold on held-out rows; else take the argmax"
     )
     sift: SiftOptions = SiftOptions()
+    towers: TowerOptions = TowerOptions()
     bi_encoder: BiEncoderOptions = BiEncoderOptions()
     cross_encoder: CrossEncoderOptions = CrossEncoderOptions()
     bilstm: BiLstmOptions = BiLstmOptions()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pairsift.cache import VECTOR, cached_map, code_version
+from pairsift.cache import VECTOR, cached_map
 from pairsift.errors import PairsiftError
 from pairsift.models.checkpoints import ENCODER, INFERENCE, fingerprint
 
@@ -40,7 +40,7 @@ def _outputs(items: Iterable[Any], checkpoint: str, max_tokens: int, classifier:
         network = _network(checkpoint, content, max_tokens, classifier)
         return network.run(batch)[:, _relation_columns(network, checkpoint)] if classifier else network.run(batch)
 
-    key = (label, content, max_tokens, os.environ.get("PAIRSIFT_PRECISION"), code_version("models/transformer.py"))
+    key = (label, content, max_tokens, os.environ.get("PAIRSIFT_PRECISION"), "80d2152b691e336d5cbe945e")
     return np.stack(cached_map(key, items, compute, VECTOR, label))
 
 

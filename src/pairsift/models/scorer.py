@@ -35,6 +35,11 @@ class HeldOut:
     history: list[dict[str, float]] = field(default_factory=list)
 
 
+def section(arrays: Arrays, name: str) -> Arrays:
+    """The arrays stored as `name/...`."""
+    return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
+
+
 class Scorer(ABC):
     def __init__(self, task: Task, labels: list[str], options: ModelOptions) -> None:
         self.task, self.labels, self.options = task, labels, options

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pairsift.models.linear import LinearScorer
 from pairsift.models.pretrained import embed, save_frozen
-from pairsift.models.scorer import Arrays, Context
+from pairsift.models.scorer import Arrays, Context, section
 from pairsift.models.terms import rarity, term_vectors
 from pairsift.pairs import distinct_texts, text_ids
 from pairsift.search.neighbours import Space
@@ -67,7 +67,7 @@ class SimilarityScorer(LinearScorer):
 
     def restore(self, folder: Path, arrays: Arrays) -> None:
         super().restore(folder, arrays)
-        self.weights = {unit: arrays[f"rarity/{unit}"] for unit in ("words", "characters")}
+        self.weights = section(arrays, "rarity")
         self.options = self.options.model_copy(update={"encoder": str(folder / "encoder")})
 
 

@@ -34,11 +34,11 @@ class Transformer(torch.nn.Module):
         super().__init__()
         folder = checkpoint_folder(checkpoint)
         loader = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
+        # On a processor, plain attention beats the fused kernel at these lengths.
+        defaults = {"dtype": torch.float32, "attn_implementation": "eager" if device().type == "cpu" else None}
         try:
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self.network: Any = loader.from_pretrained(
-                folder, trust_remote_code=False, **{"dtype": torch.float32, **options}
-            )
+            self.network: Any = loader.from_pretrained(folder, trust_remote_code=False, **defaults | options)
         except Exception as error:  # a damaged checkpoint fails in a different library for each file
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
         self.classifier = classifier

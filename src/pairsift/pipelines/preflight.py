@@ -6,7 +6,7 @@ from typing import Any
 from pairsift.cache import JSON, cached
 from pairsift.configuration import Settings
 from pairsift.errors import PairsiftError
-from pairsift.models.checkpoints import ENCODER, INFERENCE, fingerprint
+from pairsift.models.checkpoints import fingerprint
 from pairsift.models.storage import model_folder, read_description
 
 
@@ -21,18 +21,39 @@ def check_training(settings: Settings) -> None:
 
         check(settings.augment, requirements=settings.task == "conflicts")
     models = {*settings.models, *([settings.denoise.model] if settings.denoise.enabled else [])}
-    checkpoints = {
-        "encoder": settings.encoder,
-        "sift.inference": "sift" in models and settings.sift.use_meaning and settings.sift.inference,
-        "bi_encoder.checkpoint": "bi_encoder" in models and settings.bi_encoder.checkpoint,
-        "cross_encoder.checkpoint": "cross_encoder" in models and settings.cross_encoder.checkpoint,
-    }
+    checkpoints = {name: checkpoint for model in models for name, checkpoint in _checkpoints(model, settings).items()}
     for name, checkpoint in checkpoints.items():
-        if checkpoint and checkpoint != (INFERENCE if name == "sift.inference" else ENCODER):
+        if checkpoint != _checkpoints_of(Settings())[name]:
             try:
                 _try_out(checkpoint, inference=name == "sift.inference")
             except PairsiftError as error:
                 raise PairsiftError(f"Bad setting {name}: {error}") from error
+
+
+def model_identity(model: str, settings: Settings) -> Any:
+    """Everything in the settings that decides what a model learns, with checkpoints by content."""
+    sections = settings.model_dump(mode="json", include=set(model_sections(model)))
+    return [model, sections, [fingerprint(checkpoint) for checkpoint in _checkpoints(model, settings).values()]]
+
+
+def model_sections(model: str) -> list[str]:
+    """The top-level settings that a model reads."""
+    return ["calibrate", "encoder", model, *(["towers"] if model == "bi_encoder" else [])]
+
+
+def _checkpoints(model: str, settings: Settings) -> dict[str, str]:
+    return {
+        name: checkpoint
+        for name, checkpoint in _checkpoints_of(settings).items()
+        if name.partition(".")[0] in model_sections(model) and (name != "sift.inference" or settings.sift.use_meaning)
+    }
+
+
+def _checkpoints_of(settings: Settings) -> dict[str, str]:
+    tuned = {
+        f"{name}.checkpoint": getattr(settings, name).checkpoint for name in ("towers", "bi_encoder", "cross_encoder")
+    }
+    return {"encoder": settings.encoder, "sift.inference": settings.sift.inference, **tuned}
 
 
 def _try_out(checkpoint: str, inference: bool) -> None:
@@ -43,12 +64,3 @@ def _try_out(checkpoint: str, inference: bool) -> None:
         return bool(infer([("a", "b")], checkpoint).size if inference else Transformer(checkpoint, 8).run(["a"]).size)
 
     cached(("loads", fingerprint(checkpoint), inference), run, JSON)
-
-
-def model_identity(name: str, settings: Settings) -> Any:
-    """Everything in the settings that decides what a model learns, with checkpoints by content."""
-    options = getattr(settings, name, None)
-    checkpoint = getattr(options, "checkpoint", None) or (
-        name == "sift" and settings.sift.use_meaning and settings.sift.inference
-    )
-    return [name, options, settings.calibrate, fingerprint(settings.encoder), checkpoint and fingerprint(checkpoint)]

@@ -12,7 +12,7 @@ from pairsift.configuration import Settings, Tree, flattened, merged, overrides_
 from pairsift.errors import PairsiftError
 from pairsift.files import file_digest
 from pairsift.models.options import Baseline, ModelName, TransformerModel
-from pairsift.pipelines.preflight import check_scan, check_training
+from pairsift.pipelines.preflight import check_scan, check_training, model_sections
 from pairsift.readers.sources import expand
 from pairsift.reviewing import reviewed_rows
 
@@ -129,7 +129,7 @@ def _staleness(manifest: Manifest, settings: Settings, manifests: dict[str, Mani
 
 def _used_settings(stage: str, settings: Settings) -> Tree:
     def of_models(models: Iterable[str]) -> list[str]:
-        return ["calibrate", "encoder", *models]
+        return [section for model in models for section in model_sections(model)]
 
     sections = {
         "ingest": ["task", "preset", "input", "seed", "folds", "read", "events", "split"],

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 MISTAKES = 30
 DESCRIPTIONS = {
     "sift": "linear head on similarity, rank in the list and meaning",
-    "bi_encoder": "sentence encoder tuned contrastively",
+    "towers": "small networks on frozen sentence vectors",
+    "bi_encoder": "tuned sentence encoder, with the towers",
     "cross_encoder": "transformer fine-tuned on both texts",
     "bilstm": "Bi-LSTM on word vectors",
     "tfidf_svm": "SVM on TF-IDF",

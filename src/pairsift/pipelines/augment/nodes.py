@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from typing import Literal
 
 import pandas as pd
 
@@ -39,6 +40,6 @@ def add_copies(plan: Plan, table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str,
 
 def denoise_afterwards(
     plan: Plan, table: pd.DataFrame, counts: dict[str, int]
-) -> tuple[pd.DataFrame, pd.DataFrame, Tree]:
+) -> tuple[pd.DataFrame, pd.DataFrame | Literal[False], Tree]:
     table, flagged, summary = denoise_if("after", plan.settings, table)
-    return table, flagged, summary | {"figures": summary.get("figures", {}) | {"augment": counts}}
+    return table, flagged if summary else False, summary | {"figures": summary.get("figures", {}) | {"augment": counts}}

@@ -32,14 +32,14 @@ def denoise_if(when: str, settings: Settings, table: pd.DataFrame) -> tuple[pd.D
         return table, for_review([]), {}
     corrections = _corrections(settings)
     labels = settings.job.present(table["label"])
-    parts, flags, summary = [], [], {}
+    wanted = set(table["fold"]) - (set() if settings.export else {FINAL_FOLD})
+    if options.action == "flag" and not corrections:
+        wanted = {FINAL_FOLD}  # listing changes no fold, so one pass over all rows will do
+    parts, flags = [], []
+    summary: Tree = {}
     for fold, rows in table.groupby("fold"):
         train = rows[rows["split"] == "train"]
-        # Listing alone changes no fold, and without a saved model the last fit needs no cleaning.
-        only_listing = options.action == "flag" and not corrections
-        if fold not in (
-            {FINAL_FOLD} if only_listing else set(table["fold"]) - ({FINAL_FOLD} if not settings.export else set())
-        ):
+        if fold not in wanted:
             parts.append(rows)
             continue
         issues = find_issues(train["label"].map(labels.index).to_numpy(int), _probabilities(settings, rows), options)
