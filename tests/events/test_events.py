@@ -63,6 +63,7 @@ def test_a_story_that_was_interrupted_keeps_its_order():
     [
         "Why does the app freeze when I open the map?",
         "I reinstalled the app and it still freezes.",
+        "I tried restarting the phone but the map is blank.",
         "It freezes even after I restart my phone.",
         "After the update the app freezes.",
         "When I try again, the app freezes.",

@@ -11,6 +11,7 @@ _DETERMINERS = {"the", "a", "an", "this", "my", "last", "latest", "recent", "new
 _LEADING = {"and", "but", "or", "so", "because", "cause", "cuz", "coz", "as", "since", "although", "though", "yet"}
 _LEADING |= {"also", "plus", "however", "then", "which", "like", "that", "unless", "except"}
 _TRAILING = {"and", "but", "or", "so", "because", "even", "only", "just", "especially", "then", "which", "like"}
+_TRAILING |= {"cause", "nor", "almost", "nearly", "sometimes"}
 _TAKES_A_CLAUSE = re.compile(
     r"say|said|tell|told|show|stat|claim|think|thought|know|seem|look|mak|made|let|notic|reali[sz]|find|found|see|"
     r"messag|error|mean|ask|wish|hope|feel|sure|believ"

@@ -18,6 +18,6 @@ class EventOptions(Options):
     )
     labels_file: str | None = Field(None, description="Your own labelled events, to train the classifier on as well")
     checkpoint: str = Field(ENCODER, description="The encoder that is fine-tuned to classify events")
-    action_confidence: float = Field(0.6, ge=0, le=1, description="Least probability at which an event is an action")
-    problem_confidence: float = Field(0.6, ge=0, le=1, description="Least probability at which an event is a problem")
+    action_confidence: float = Field(0.8, ge=0, le=1, description="Least probability at which an event is an action")
+    problem_confidence: float = Field(0.8, ge=0, le=1, description="Least probability at which an event is a problem")
     seed: int = Field(0, ge=0, description="Seed for training the classifier")

@@ -12,6 +12,7 @@ _OPENERS = {"and", "but", "so", "because", "also", "that", "like", ".", "!", ";"
 _NOT_A_SEQUEL = {"or", "so", "because", "cause", "cuz", "coz", "as", "since", "although", "though", "which", "unless"}
 _NOT_A_SEQUEL |= {"like", "also", "plus", "(", "please"}
 _REMEDY = re.compile(r"install|re-?download|restart|reboot|cache|delet\w+ (?:it|the app)|updat|log\w* out", re.I)
+_TRIED = re.compile(r"\btried (?:\w+ing|to (?:re|un))", re.I)
 _PERSISTS = re.compile(r"\b(?:still|same|persists?|remains?|no (?:change|luck|use)|nothing|help\w*|fix\w*)\b", re.I)
 
 
@@ -42,7 +43,7 @@ def _extended_links(events: list[Event]) -> Iterator[tuple[Event, Event]]:
         elif second.key not in ("", "then"):
             earlier = []
             trailing = not second.joint & _OPENERS and (second.parent < second.head or index + 2 == len(events))
-            if trailing and "even" not in second.joint:
+            if trailing and "even" not in second.joint and not first.text.endswith("no matter"):
                 yield second, first
             if trailing and second.key == "when" and first.gerund:  # "I was reading when it closed"
                 yield first, second
@@ -58,4 +59,5 @@ def _extended_links(events: list[Event]) -> Iterator[tuple[Event, Event]]:
 
 def _failed_remedy(first: Event, second: Event) -> bool:
     """In "I reinstalled it and it still crashes" or "even after I pay, ...", the problem came first."""
-    return "even" in first.joint or bool(_REMEDY.search(first.text) and _PERSISTS.search(second.text))
+    in_vain = _PERSISTS.search(second.text) or (not first.key and _TRIED.search(first.text))
+    return "even" in first.joint or bool(in_vain and _REMEDY.search(first.text))

@@ -37,7 +37,7 @@ _EMPTY_WORD = re.compile(
     "i|you|u|we|they|it|s|m|ve|d|ll|t|am|is|are|was|were|be|been|have|has|had|(?:do|does|did|can|could|wo|would)n?t?|"
     "doing|done|cannot|will|not|no|to|so|this|that|them|the|an?|and|just|now|even|also|still|again|tr(?:y|ies|ied|ying)|"
     "attempt|want|wanted|need|go|get|got|let|me|how|many|several|multiple|times?|everything|something|all|of|for|on|"
-    "in|says?|said|saying|shows|keeps?|same|thing"
+    "in|says?|said|saying|shows|showing|telling|asking|keeps?|same|thing"
 )
 
 

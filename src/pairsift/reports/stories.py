@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 MOST_RISING = 12
 MOST_BARS = 8
-MOST_GRID_ROWS = 10
-MOST_GRID_COLUMNS = 12
+MOST_GRID_ROWS = 8
+MOST_GRID_COLUMNS = 10
 MOST_VERSION_GRIDS = 4
 Key = tuple[str, int]
 Periods = dict[tuple[str, str | None], dict[str, int]]

@@ -16,21 +16,28 @@ def group_phrases(table: pd.DataFrame, columns: list[str], similarity: float) ->
     """Add `group`, numbered from 1 by distinct reviews, and `typical`, which is highest for a group's best wording."""
     if table.empty:
         return table.assign(group=0, typical=0.0)
-    keys = table[columns].apply(lambda column: column.str.lower())
+    keys = table[columns].apply(comparable)
     phrases = keys.value_counts().reset_index()
     # The most told come first; a checksum settles ties, so that neither row order nor the alphabet matters.
     phrases["tie"] = [zlib.crc32("\n".join(parts).encode()) for parts in phrases[columns].to_numpy()]
     phrases = phrases.sort_values(["count", "tie"], ascending=False, ignore_index=True)
     vectors, weights = _vectors(phrases[columns]), phrases["count"].to_numpy()
     phrases["cluster"] = clusters = cluster(vectors, weights, similarity)
-    length = sum(phrases[column].str.len() for column in columns)
     centres = _means(vectors, weights, clusters)
-    phrases["typical"] = np.einsum("ij,ij->i", vectors, centres[clusters]) - length / 2000
+    phrases["typical"] = np.einsum("ij,ij->i", vectors, centres[clusters])
     placed = keys.merge(phrases, on=columns, how="left").set_index(table.index)
     told = table.assign(cluster=placed["cluster"]).drop_duplicates(["cluster", "app", "review_id"])
     sizes = told.groupby("cluster").size().sort_values(ascending=False, kind="stable")
     ranks = pd.Series(range(1, len(sizes) + 1), sizes.index)
-    return table.assign(group=placed["cluster"].map(ranks), typical=placed["typical"])
+    # Among central wordings, a short one that many reviewers chose reads best.
+    wording = table[columns].sum(axis=1).str.lower()
+    typical = placed["typical"] + 0.03 * np.log(wording.map(wording.value_counts())) - wording.str.len() / 2000
+    return table.assign(group=placed["cluster"].map(ranks), typical=typical)
+
+
+def comparable(phrases: pd.Series) -> pd.Series:
+    """Phrases as they are compared. Left in, "the app" would weigh more than what it did."""
+    return phrases.str.lower().str.replace(r"(?:^|\b(?:the|this|your|my) )app(?:lication)?\b", "it", regex=True)
 
 
 def _vectors(phrases: pd.DataFrame) -> np.ndarray:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pairsift.errors import PairsiftError
 from pairsift.models.pretrained import embed
-from pairsift.stories.grouping import group_phrases
+from pairsift.stories.grouping import comparable, group_phrases
 from pairsift.stories.options import StoryOptions
 from pairsift.stories.scan import REVIEW, PairModel, relatedness
 
@@ -27,7 +27,7 @@ def likely_problems(action: str, rows: pd.DataFrame, top: int = 10, model: PairM
     rows = rows.assign(app=rows["app"].astype("str").fillna(""))
     if rows.empty:
         return pd.DataFrame(columns=COLUMNS)
-    closeness = embed(rows["action"].str.lower().tolist()) @ embed([action.lower()])[0]
+    closeness = embed(comparable(rows["action"]).tolist()) @ embed(comparable(pd.Series([action])))[0]
     similar = rows.assign(closeness=closeness)[closeness > LEAST_SIMILARITY]
     similar = similar.nlargest(MOST_NEIGHBOURS, "closeness", keep="all")
     if similar.empty:
