@@ -16,10 +16,12 @@ from pairsift.readers.pairs import read_pairs
 from pairsift.sampling.groups import contradictions, group_pairs
 from pairsift.sampling.splits import split_pairs
 from pairsift.session import packaged_parameters
+from pairsift.tasks import prepared
 
 
 def consistent_pairs(data: Path, settings: Settings) -> pd.DataFrame:
     pairs = read_pairs([data / "requirements" / "cdn_pairs.csv"], ReadOptions(), "conflicts").table
+    pairs[["text_a", "text_b"]] = pairs[["text_a", "text_b"]].map(prepared, task=settings.job)
     pairs = group_pairs(pairs, settings.job, settings.split)
     return pairs.drop(contradictions(pairs, settings.job).index).assign(origin="original", parent="", method="", fold=0)
 

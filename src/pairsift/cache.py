@@ -58,10 +58,11 @@ def _as_json(part: Any) -> Any:
 
 @functools.cache
 def code_version(*names: str) -> str:
-    """A digest of the named modules or folders of this package (all of it by default), for use in keys."""
+    """A digest of the named modules or folders of this package for use in keys; by default all, with its data."""
     roots = [Path(__file__).parent / name for name in names or ("",)]
     sources = [file for root in roots for file in ([root] if root.is_file() else sorted(root.rglob("*.py")))]
-    return digest([file.read_text(encoding="utf-8") for file in sources])
+    bundled = [] if names else sorted(file for pattern in ("*.csv", "*.json") for file in roots[0].rglob(pattern))
+    return digest([file.read_text(encoding="utf-8") for file in sources + bundled])
 
 
 def cached_map(

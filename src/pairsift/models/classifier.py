@@ -28,6 +28,7 @@ _SCORERS: dict[ModelName, tuple[str, str]] = {
     "tfidf_svm": ("baselines", "TfidfSvm"),
     "embedding_svm": ("baselines", "EmbeddingSvm"),
 }
+RAREST_SHARE = 0.2  # of the largest class
 Pairs = pd.DataFrame | Iterable[Sequence[str]]
 
 
@@ -112,8 +113,9 @@ def out_of_fold_probabilities(
         return softmax(logits)
     classes = scorer.classes(lesson.train)
     probabilities = calibrate(logits, classes, for_f1=False).probabilities(logits)
-    # As if the classes were equally common: a model that always names the majority could only flag the minority.
-    return softmax(np.log(probabilities + 1e-12) - np.log(np.bincount(classes)))
+    # A model that always names the majority could only flag the minority, so no class counts as very rare.
+    sizes = np.bincount(classes)
+    return softmax(np.log(probabilities + 1e-12) + np.log(np.maximum(1, RAREST_SHARE * sizes.max() / sizes)))
 
 
 def _in_order(pairs: pd.DataFrame, task: Task) -> pd.DataFrame:

@@ -94,6 +94,8 @@ def fit_contrastively(
         with torch.no_grad():
             return loss(stopping).item()
 
+    # A small file still gets enough steps.
+    schedule = schedule.model_copy(update={"batch_size": min(schedule.batch_size, max(16, len(train) // 16))})
     # Batches are not bucketed: that would make each pair's negatives as long as it is.
     lengths, key = np.zeros(len(train)), (start, code_version("models/contrastive.py"), train, stopping)
     return fit_network(network, lengths, lambda batch: loss(train.iloc[batch]), validation_loss, schedule, seed, key)

@@ -84,7 +84,12 @@ class Neighbourhoods:
         top = self.top[sides]
         rank = (top > own[..., None] + 1e-4).sum(-1)
         rival = np.where(rank == 0, top[..., 1], top[..., 0])
-        features = [(1 / (1 + rank)).sum(0), own - rival.mean(0), own - top[..., :10].mean((0, -1))]
+        features = [
+            (1 / (1 + rank)).sum(0),
+            np.log1p(rank).sum(0),
+            own - rival.mean(0),
+            own - top[..., :10].mean((0, -1)),
+        ]
         return np.hstack(features), (sides >= 0).all(0)
 
 

@@ -8,7 +8,8 @@ data:
   UAV: {task: conflicts, file: requirements/uav_clean_pairs.csv}
   PURE: {task: conflicts, file: requirements/pure_clean_pairs.csv}
   OPENCOSS: {task: conflicts, file: requirements/open_coss_clean_pairs.csv}
-  CDN: {task: conflicts, file: requirements/cdn_pairs.csv, split.keep_repeats: true, folds: 3}
+  CDN: {task: conflicts, file: requirements/cdn_pairs.csv, split.keep_repeats: true}
+  CDN_by_requirement: {task: conflicts, file: requirements/cdn_pairs.csv, split.keep_repeats: true, split.by: text}
   StackOverflow: {task: duplicates, file: duplicates/stackoverflow_duplicates.csv, draw: {positives: 90, neutrals: 5000}}
   AskUbuntu: {task: duplicates, file: duplicates/askubuntu_pairs.csv, draw: {positives: 90, neutrals: 5000}}
   Bugzilla: {task: duplicates, file: duplicates/bugzilla_duplicates.parquet, draw: {positives: 90, neutrals: 4000}}

@@ -4,8 +4,11 @@ import logging
 
 import pandas as pd
 
+from pairsift.cache import TABLE, cached, code_version
 from pairsift.configuration import Tree
 from pairsift.errors import PairsiftError
+from pairsift.events.options import EventOptions
+from pairsift.models.checkpoints import fingerprint
 from pairsift.pipelines.stages import Plan
 from pairsift.readers.training import read_training
 from pairsift.sampling.groups import contradictions, group_pairs, linked_pairs
@@ -21,12 +24,16 @@ def read_labelled_pairs(plan: Plan) -> tuple[pd.DataFrame, Tree]:
     reading = read_training(plan.inputs, settings.read, settings.task)
     pairs, account = reading.table, reading.summary()
     if reading.kind == "reviews":
-        from pairsift.events.extract import extract
-
-        extraction = extract(reading.table, settings.events)
-        names = {"action": "text_a", "problem": "text_b", "review_id": "group", "app": "source"}
-        pairs = extraction.pairs.rename(columns=names).assign(label="related")
-        account["funnel"] = extraction.funnel
+        # Sweeps read the same reviews for every trial, and even from cached parses extraction takes a while.
+        key = (
+            "extracted",
+            reading.table,
+            settings.events,
+            sorted(plan.files.values()),
+            fingerprint(settings.events.checkpoint),
+        )
+        pairs = cached((key, code_version()), lambda: _extracted(reading.table, settings.events), TABLE)
+        account["funnel"] = pairs.attrs.pop("funnel")
     elif reading.kind == "reports":
         pairs = linked_pairs(reading.table)
     if pairs.empty:
@@ -59,3 +66,13 @@ def split_into_folds(plan: Plan, labelled: pd.DataFrame, reading: Tree) -> tuple
         disputed,
         {"reading": reading, "labels": pairs["label"].value_counts().to_dict(), "figures": {"ingest": figures}},
     )
+
+
+def _extracted(reviews: pd.DataFrame, options: EventOptions) -> pd.DataFrame:
+    from pairsift.events.extract import extract
+
+    extraction = extract(reviews, options)
+    names = {"action": "text_a", "problem": "text_b", "review_id": "group", "app": "source"}
+    pairs = extraction.pairs[list(names)].rename(columns=names).assign(label="related")
+    pairs.attrs["funnel"] = extraction.funnel
+    return pairs
