@@ -40,4 +40,4 @@ def run_pipeline(name: str, out: Path, settings: dict[str, Any]) -> None:
         explainable(),
         KedroSession.create(CONF.parent, False, "base", parameters, conf_source=str(CONF)) as session,
     ):
-        session.run(pipeline_names=[name])
+        session.run(pipeline_names=[name])  # type: ignore[call-arg]  # Kedro types the session as its base class

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ _SCORERS: dict[ModelName, tuple[str, str]] = {
     "embedding_svm": ("baselines", "EmbeddingSvm"),
 }
 RAREST_SHARE = 0.2  # of the largest class
-Pairs = pd.DataFrame | Iterable[Sequence[str]]
+Pairs: TypeAlias = pd.DataFrame | Iterable[Sequence[str]]
 
 
 def new_scorer(name: ModelName, task: Task, labels: list[str], options: ModelOptions) -> Scorer:

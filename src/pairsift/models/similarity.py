@@ -90,7 +90,7 @@ class Neighbourhoods:
             own - rival.mean(0),
             own - top[..., :10].mean((0, -1)),
         ]
-        return np.hstack(features), (sides >= 0).all(0)
+        return np.hstack(features), sides.min(0) >= 0
 
 
 SIDES = ("text_a", "text_b")

@@ -54,7 +54,7 @@ def fit_network(
         rng = np.random.default_rng([seed, epoch])
         torch.manual_seed(rng.integers(2**31))
         batches = training_batches(lengths, schedule.batch_size, rng)
-        total = 0.0
+        total: Tensor | float = 0.0  # stays on the device, so that no step waits for it
         network.train()
         with progress(f"epoch {epoch + 1}", len(batches)) as bar:
             for step, batch in enumerate(batches):

@@ -35,7 +35,10 @@ class Transformer(torch.nn.Module):
         folder = checkpoint_folder(checkpoint)
         loader = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
         # On a processor, plain attention beats the fused kernel at these lengths.
-        defaults = {"dtype": torch.float32, "attn_implementation": "eager" if device().type == "cpu" else None}
+        defaults: dict[str, Any] = {
+            "dtype": torch.float32,
+            "attn_implementation": "eager" if device().type == "cpu" else None,
+        }
         try:
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             self.network: Any = loader.from_pretrained(folder, trust_remote_code=False, **defaults | options)

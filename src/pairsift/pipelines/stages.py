@@ -1,6 +1,6 @@
 """The chain of stages, and the manifests that keep one from building on another's stale output."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -158,7 +158,7 @@ def _files(stage: str, settings: Settings) -> dict[str, str]:
         return {
             corrections: digest(reviewed_rows(expand([Path(corrections)])[0])[["text_a", "text_b", "reviewed_label"]])
         }
-    named = {
+    named: dict[str, Sequence[str | Path | None]] = {
         "ingest": [*_inputs(stage, settings), settings.events.labels_file],
         **dict.fromkeys(TO_SCAN, _inputs(stage, settings)),
         "augment": [settings.augment.tagger_file],

@@ -1,5 +1,6 @@
 """App-store reviews: low-rated, English, each once, and without contact details."""
 
+import html
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,6 +36,7 @@ REVIEWS = Layout(
     infer=lambda table: {"text": "1"} if not table.headed and table.cells.shape[1] == 1 else {},
 )
 
+_ENTITY = r"&#?\w+;"
 _EMAIL = re.compile(r"[\w.+%-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}")
 # Only the shapes that phone numbers take, so that versions, dates and amounts stay.
 _PHONE = re.compile(
@@ -83,6 +85,8 @@ def _rows(match: Match, options: ReadOptions, dated: bool, tally: Tally) -> pd.D
     match = match if dated else match.without("date")
     tally.use(match)
     texts = _with_title(match["title"], match["text"]).str.slice(0, MAX_REVIEW_CHARACTERS)
+    escaped = texts.str.contains(_ENTITY)  # scrapers leave "&#39;" for an apostrophe
+    texts[escaped] = texts[escaped].str.replace(_ENTITY, lambda found: html.unescape(found[0]), regex=True)
     if "rating" in match:  # the App Store feed opens with an entry that is only the app's name
         texts = texts.mask((match["rating"] == "") & (match["text"] == ""), "")
     match = match.only(tally.drop(match.table.cells, texts == "", "without text").index)

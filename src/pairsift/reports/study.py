@@ -1,5 +1,6 @@
 """The plots and the page of a study."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -38,5 +39,5 @@ def table_plots(grid: pd.DataFrame, kind: str | None) -> dict[str, bytes]:
     return plots
 
 
-def study_page(title: str, sections: list[Section], trials: pd.DataFrame, reductions: dict[str, Any]) -> str:
+def study_page(title: str, sections: Sequence[Section], trials: pd.DataFrame, reductions: dict[str, Any]) -> str:
     return render("study.html", title=title, sections=sections, trials=trials, reductions=reductions, known=pd.notna)

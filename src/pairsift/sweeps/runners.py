@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 from pairsift.errors import PairsiftError
 from pairsift.sweeps.study import Resources
@@ -33,7 +34,7 @@ def runner(work: Work, address: str | None, resources: Resources) -> Iterator[Ru
         raise PairsiftError("--ray needs the `ray` extra: pip install '.[ray]'") from error
     except (ConnectionError, ValueError) as error:
         raise PairsiftError(f"Cannot reach the Ray cluster at {address}: {error}") from error
-    remote = ray.remote(lambda trial: work(trial)).options(
+    remote: Any = ray.remote(lambda trial: work(trial)).options(
         num_cpus=resources.cpus, num_gpus=resources.gpus, max_retries=3
     )
 

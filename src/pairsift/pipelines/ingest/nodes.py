@@ -10,6 +10,7 @@ from pairsift.errors import PairsiftError
 from pairsift.events.options import EventOptions
 from pairsift.models.checkpoints import fingerprint
 from pairsift.pipelines.stages import Plan
+from pairsift.readers.reviews import mask_contacts
 from pairsift.readers.training import read_training
 from pairsift.sampling.groups import contradictions, group_pairs, linked_pairs
 from pairsift.sampling.splits import split_pairs
@@ -44,6 +45,8 @@ def read_labelled_pairs(plan: Plan) -> tuple[pd.DataFrame, Tree]:
             f"No pairs found in {plan.input_names}: none of its {len(reading.table):,} {reading.kind} {lacking}."
         )
     texts = pairs[["text_a", "text_b"]].map(prepared, task=settings.job)
+    if settings.task == "stories":  # pairs cut from reviews elsewhere reach the report too
+        texts = texts.apply(mask_contacts)
     return texts.join(pairs[["label", "group", "source"]]), account
 
 

@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 def fit_and_predict_folds(plan: Plan, table: pd.DataFrame) -> tuple[pd.DataFrame, Tree]:
     """Validation and test predictions of each of this trainer's models, and their losses by epoch."""
     settings = plan.settings
-    predictions, curves = [], {}
+    predictions = []
+    curves: dict[str, list[float]] = {}
     for name in dict.fromkeys(name for name in settings.models if name in TRAINERS[plan.stage]):
         log.info("Training %s", name)
         for fold, rows in table[table["fold"] != FINAL_FOLD].groupby("fold"):
