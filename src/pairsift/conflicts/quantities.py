@@ -38,8 +38,10 @@ _SCALES: dict[str, dict[str, float]] = {
     "power": {"watt|w": 1, "kilowatt|kw": 1e3},
     "pressure": {"pa": 1, "kpa": 1e3, "bar": 1e5, "psi": 6894.76},
     "share": {"%|percent|per cent": 1},
-    "temperature": {"°c|° c|degree celsius|degrees celsius|degrees c|celsius": 1}
-    | {"°f|° f|degree fahrenheit|degrees fahrenheit|degrees f|fahrenheit": 5 / 9},
+    "temperature": {
+        "°c|° c|degree celsius|degrees celsius|degrees c|celsius": 1,
+        "°f|° f|degree fahrenheit|degrees fahrenheit|degrees f|fahrenheit": 5 / 9,
+    },
     "clock": {"am|a.m.|pm|p.m.": 1},
 }
 _UNITS = {

@@ -36,7 +36,7 @@ def fragments(title: str) -> list[str]:
 
 def names(text: str) -> list[str]:
     """Classes, functions, settings and files, whole and by their dotted parts. Stack frames are left to `frames`."""
-    found = []
+    found: list[str] = []
     for token in _TOKEN.findall(_FRAME_LINE.sub(" ", text)):
         if _CODE_LIKE.search(token):
             found += dict.fromkeys([token, *filter(_CAMEL.search, token.split("."))])

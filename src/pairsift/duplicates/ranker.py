@@ -24,16 +24,18 @@ class Ranker:
     calibration: list[float]  # of the strength, of its log share among the candidates, and a constant
 
     def standardised(self, candidates: pd.DataFrame) -> np.ndarray:
-        return (candidates[self.features].to_numpy(np.float32) - np.float32(self.centre)) / np.float32(self.spread)
+        return ((candidates[self.features].to_numpy() - self.centre) / self.spread).astype(np.float32)
 
     def strengths(self, candidates: pd.DataFrame, linked: np.ndarray | None = None) -> np.ndarray:
         """Higher for a likelier original. With `linked`, each report is ranked by what earlier reports' links teach."""
         values, newer = self.standardised(candidates), candidates["newer"].to_numpy()
         prior = np.array(self.weights)
         strengths = values @ prior
-        teachers = np.unique(newer[linked]) if linked is not None else []
+        if linked is None:
+            return strengths
+        teachers = np.unique(newer[linked])
         size = FIRST_LESSON
-        while linked is not None and size <= len(teachers):
+        while size <= len(teachers):
             lesson, later = np.isin(newer, teachers[:size]), newer > teachers[size - 1]
             strengths[later] = values[later] @ fit_weights(
                 values[lesson], newer[lesson], linked[lesson], prior, LOYALTY
