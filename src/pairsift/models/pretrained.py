@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pairsift.cache import VECTOR, cached_map
+from pairsift.cache import VECTOR, cached_map, code_version
 from pairsift.errors import PairsiftError
 from pairsift.models.checkpoints import ENCODER, INFERENCE, fingerprint
 
@@ -30,22 +30,27 @@ def infer(pairs: Iterable[tuple[str, str]], checkpoint: str = INFERENCE, max_tok
 
 def save_frozen(checkpoint: str, folder: Path, classifier: bool = False) -> None:
     """Copy a checkpoint into a model's folder as safetensors and JSON."""
-    _network(checkpoint, fingerprint(checkpoint), 128, classifier).save(folder)
+    _network(checkpoint, (fingerprint(checkpoint), _precision()), 128, classifier).save(folder)
 
 
 def _outputs(items: Iterable[Any], checkpoint: str, max_tokens: int, classifier: bool, label: str) -> np.ndarray:
-    content = fingerprint(checkpoint)
+    content = fingerprint(checkpoint), _precision()
 
     def compute(batch: list[Any]) -> np.ndarray:
         network = _network(checkpoint, content, max_tokens, classifier)
         return network.run(batch)[:, _relation_columns(network, checkpoint)] if classifier else network.run(batch)
 
-    key = (label, content, max_tokens, os.environ.get("PAIRSIFT_PRECISION"), "80d2152b691e336d5cbe945e")
+    key = (label, content, max_tokens, code_version("models/transformer.py"))
     return np.stack(cached_map(key, items, compute, VECTOR, label))
 
 
+def _precision() -> str | None:
+    """Read without importing torch, which a warm cache never needs."""
+    return os.environ.get("PAIRSIFT_PRECISION")
+
+
 @functools.lru_cache(maxsize=4)
-def _network(checkpoint: str, content: str, max_tokens: int, classifier: bool) -> "Transformer":
+def _network(checkpoint: str, content: Any, max_tokens: int, classifier: bool) -> "Transformer":
     from pairsift.models.hardware import precision
     from pairsift.models.transformer import Transformer
 
