@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := true
 
-.PHONY: run test mlflow viz bench check-install
+.PHONY: run test mlflow viz check-install
 
 run: .venv/installed
 	$(BIN)/kedro run
@@ -21,10 +21,6 @@ mlflow: .venv/installed
 
 viz: .venv/installed
 	PATH="$(CURDIR)/$(BIN):$$PATH" kedro viz run --host 127.0.0.1
-
-bench: .venv/installed-dev
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
-	$(BIN)/python -m benchmarks --data $(DATA)
 
 check-install: .venv/installed-dev
 	PYTHON=$(BIN)/python scripts/check_install.sh

@@ -1,7 +1,7 @@
 """Kedro hooks: guard the output folder, and track each run in MLflow."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -30,8 +30,8 @@ class OutputFolderHooks:
     def __init__(self) -> None:
         self.held = ExitStack()
 
-    @hook_impl
-    def before_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
+    @hook_impl(wrapper=True)
+    def before_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> Generator[None, Any, Any]:
         self.held.close()  # after an interrupt in a notebook
         paths = {name: path for name in {"metrics", *pipeline.all_outputs()} if (path := _path(catalog, name))}
         folder = paths["metrics"].parent
@@ -43,7 +43,11 @@ class OutputFolderHooks:
         for dataset in outputs.values():
             if isinstance(dataset, Sheet):
                 dataset.check()  # now, and not after the work
-        self.held.enter_context(claim(folder, names))
+        with ExitStack() as stack:  # lets go again if another hook stops the run
+            stack.enter_context(claim(folder, names))
+            results = yield
+            self.held = stack.pop_all()
+        return results
 
     @hook_impl
     def after_pipeline_run(self) -> None:

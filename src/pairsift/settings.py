@@ -6,7 +6,6 @@ from pairsift.hooks import OutputFolderHooks, TrackingHooks
 
 warnings.filterwarnings("ignore", "register_new_resolver")  # between Kedro and OmegaConf; users can do nothing
 
-# Kedro calls the last hook first: the folder is claimed before a run is opened.
 HOOKS = (TrackingHooks(), OutputFolderHooks())
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "local", "merge_strategy": {"parameters": "soft"}}

@@ -77,6 +77,13 @@ def test_sift_knows_its_training_list_and_takes_another_as_context(fold):
     assert lonely.p_neutral[0] < crowded.p_neutral[0]
 
 
+def test_sift_trained_on_look_alikes_finds_unrelated_texts_neutral(fold):
+    sameness = fitted("embedding_cosine", fold).scorer.cosines(fold, ["embedding"])[:, 0]
+    # Here the closest pairs are the neutral ones, so the head learns that less alike means conflict.
+    marked = fold.assign(label=np.where(sameness > 0.8, "neutral", "conflict"))[sameness > 0.6]
+    assert set(fitted("sift", marked).predict(fold[sameness < 0.2]).label) == {"neutral"}
+
+
 def test_a_head_equals_scikit_learns(fold):
     rows = fold[fold.label != "duplicate"]
     scorer = TfidfCosine(TASK, ["conflict", "neutral"], OPTIONS)

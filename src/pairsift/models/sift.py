@@ -13,11 +13,14 @@ from pairsift.models.scorer import Arrays, Context
 from pairsift.models.similarity import Neighbourhoods, SimilarityScorer, word_order_similarity
 from pairsift.pairs import distinct_texts
 
-SIMILAR = 0.5  # the mean of the embedding and word cosines
+SIMILAR = 0.5
+LONGEST_LIST = 20_000  # ranking a list against itself takes time with its square
+LOGITS_PER_COSINE = 60
 
 
 class Sift(SimilarityScorer):
     links: np.ndarray
+    floor: np.ndarray  # the lowest similarity of any training pair
     known: Neighbourhoods | None = None  # of the list that the model was trained on
     _context: Context = None
 
@@ -25,7 +28,16 @@ class Sift(SimilarityScorer):
         super().study(rows, context)
         self.links = labelled_links(rows, self.classes(rows))[: None if self.options.sift.use_links else 0]
         self._context = context
-        self.known = self.neighbourhoods(context, context) if context and self.options.sift.use_list else None
+        self.floor = self._similarity(rows).min(keepdims=True)
+        ranked = self.options.sift.use_list and len(context or ()) <= LONGEST_LIST
+        self.known = self.neighbourhoods(context, context) if context and ranked else None
+
+    def logits(self, pairs: pd.DataFrame, context: Context) -> np.ndarray:
+        logits = super().logits(pairs, context)
+        if self.labels[-1] == self.task.negative:
+            # A reviewer marks only look-alikes, from which no head can learn that unrelated texts are neutral.
+            logits[:, -1] += LOGITS_PER_COSINE * np.maximum(0, self.floor - self._similarity(pairs))
+        return logits
 
     def views(self, pairs: pd.DataFrame, context: Context) -> list[View]:
         cosines = self.cosines(pairs)
@@ -33,7 +45,7 @@ class Sift(SimilarityScorer):
         alike = np.column_stack([cosines, order])
         meaning = None
         if self.options.sift.use_meaning:
-            meaning = meaning_features(pairs, cosines[:, :2].mean(1) > SIMILAR, self.options.sift.inference)
+            meaning = meaning_features(pairs, self._similarity(pairs) > SIMILAR, self.options.sift.inference)
         views = []
         if len(self.links):
             implied, linked = link_features(pairs, self.links, len(self.labels))
@@ -49,11 +61,14 @@ class Sift(SimilarityScorer):
         if self.options.sift.use_meaning:
             save_frozen(self.options.sift.inference, folder / "inference", classifier=True)
         known = {"list/ids": self.known.ids, "list/top": self.known.top} if self.known else {}
-        return super().save(folder) | known | {"links": self.links}
+        return super().save(folder) | known | {"links": self.links, "floor": self.floor}
 
     def restore(self, folder: Path, arrays: Arrays) -> None:
         super().restore(folder, arrays)
-        self.links = arrays["links"]
+        self.links, self.floor = arrays["links"], arrays["floor"]
         self.known = Neighbourhoods(arrays["list/ids"], arrays["list/top"]) if "list/ids" in arrays else None
         sift = self.options.sift.model_copy(update={"inference": str(folder / "inference")})
         self.options = self.options.model_copy(update={"sift": sift})
+
+    def _similarity(self, pairs: pd.DataFrame) -> np.ndarray:
+        return self.cosines(pairs, ["embedding", "words"]).mean(1)

@@ -1,0 +1,52 @@
+"""Print docs/settings.md from the settings' own definitions."""
+
+import json
+from typing import Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from pairsift.configuration import Settings
+
+INTRODUCTION = """# Settings
+
+Settings resolve in this order: the defaults below, the task, the preset, then your overrides. Tasks and presets are in
+[`conf/base/parameters.yml`](../conf/base/parameters.yml). A mistyped name or value stops the run before any work.
+
+| interface | an override |
+|---|---|
+| command | `--set bilstm.hidden=128 --set models=sift+bilstm` |
+| Kedro | `--params bilstm.hidden=128,models=sift+bilstm`, or `conf/local/parameters.yml` |
+| Python | `bilstm={"hidden": 128}, models=["sift", "bilstm"]` |
+
+Overriding any `denoise.*` or `augment.*` setting also switches that step on.
+
+| environment variable | effect |
+|---|---|
+| `MLFLOW_TRACKING_URI` | Log to this server instead of the local SQLite store |
+| `PAIRSIFT_CACHE` | The folder of cached results, by default `pairsift/results` in the user's cache folder |
+| `PAIRSIFT_RESOURCES` | The folder of downloaded language resources, by default `pairsift/resources` there |
+| `PAIRSIFT_CHANNEL` | A mirror of conda-forge, for spaCy's models and WordNet |
+| `PAIRSIFT_PRECISION` | `float32` turns off bfloat16, which is used where the hardware has it |
+| `OMP_NUM_THREADS` | The number of cores to use |
+
+`python scripts/write_settings_page.py > docs/settings.md` rewrites this page."""
+
+
+def table(options: BaseModel, prefix: str) -> str:
+    lines = ["| setting | default | meaning |", "|---|---|---|"]
+    for name, field in type(options).model_fields.items():
+        if not isinstance(value := getattr(options, name), BaseModel):
+            choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+            meaning = field.description.rstrip(".") + (
+                f" ({', '.join(f'`{each}`' for each in choices)})" if choices else ""
+            )
+            default = json.dumps(value).replace('"', "")
+            lines.append(f"| `{prefix}{name}` | `{default}` | {meaning} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    sections = [
+        f"## {name}\n\n{table(value, f'{name}.')}" for name, value in Settings() if isinstance(value, BaseModel)
+    ]
+    print(INTRODUCTION, f"## General\n\n{table(Settings(), '')}", *sections, sep="\n\n")
