@@ -16,7 +16,7 @@ def prefetch(augmenters: bool) -> None:
     logging.getLogger("pairsift").setLevel(logging.INFO)
     for checkpoint in (ENCODER, INFERENCE, LARGE_ENCODER, ConflictOptions().inference):
         checkpoint_folder(checkpoint)
-    for name in ("en_core_web_sm", "en_core_web_md"):
+    for name in ("en_core_web_sm", "en_core_web_lg"):
         spacy_pipeline(name)
     for name in ("corpora/wordnet", "models/word2vec_sample") if augmenters else ():
         nltk_resource(name)

@@ -12,5 +12,8 @@ grid:
     tfidf_cosine: {models: [tfidf_cosine], denoise.enabled: false}
     embedding_cosine: {models: [embedding_cosine], denoise.enabled: false}
   seed: [0, 1, 2]
+exclude:  # CDN is large enough for one seed to show what a part adds
+  - {data: [CDN, CDN_by_requirement], seed: ["1", "2"], variant: [without_list, without_meaning, without_links, without_denoising, with_synonyms]}
+  - {data: [CDN, CDN_by_requirement], variant: [with_synonyms]}
 tables:
   - {name: conflicts, title: Conflicts, rows: variant, against: default, metrics: [f1, macro_f1, calibration_error]}

@@ -11,5 +11,7 @@ grid:
     embedding_cosine: {models: [embedding_cosine]}
     malik-fast: {preset: malik-fast, models: [cross_encoder]}
   seed: [0, 1, 2]
+exclude:
+  - {variant: [malik-fast], seed: ["1", "2"]}
 tables:
   - {name: duplicates, title: Duplicates, rows: variant, against: default, metrics: [f1, calibration_error]}

@@ -15,7 +15,9 @@ from pairsift.models.options import BiLstmOptions
 from pairsift.models.scorer import Arrays
 from pairsift.resources import spacy_pipeline
 
-PADDING, SEPARATOR, UNKNOWN = range(3)
+# Not the medium pipeline: its pruned table gives "photo" and "picture" unrelated vectors.
+VECTORS = "en_core_web_lg"
+PADDING, SEPARATOR, UNKNOWN, SPECIAL = range(4)
 _ALL_COMPONENTS = ("tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner")
 
 
@@ -26,11 +28,11 @@ class Words(NamedTuple):
 class _Network(nn.Module):
     def __init__(self, options: BiLstmOptions, classes: int) -> None:
         super().__init__()
-        vectors = torch.tensor(_language(options.vectors).vocab.vectors.data)
-        vectors /= vectors.std()
-        special = torch.randn(3, vectors.shape[1], generator=torch.Generator().manual_seed(0))
-        special[PADDING] = 0
-        self.vectors = torch.cat([special, vectors]).to(device())  # frozen, and not part of the saved state
+        # Shared with spaCy, frozen, and not part of the saved state.
+        vectors = self.vectors = torch.from_numpy(_language().vocab.vectors.data).to(device())
+        self.spread = vectors[:10_000].std()
+        self.special = torch.randn(SPECIAL, vectors.shape[1], generator=torch.Generator().manual_seed(0)).to(device())
+        self.special[PADDING] = 0
         self.lstm = nn.LSTM(vectors.shape[1], options.hidden, batch_first=True, bidirectional=True)
         self.output = nn.Sequential(nn.Dropout(options.dropout), nn.Linear(2 * options.hidden, classes))
         self.pooling = options.pooling
@@ -38,7 +40,9 @@ class _Network(nn.Module):
     def forward(self, batch: Sequence[Words]) -> Tensor:
         # Padded, not packed: only a plain batch takes the processor's fused kernel.
         ids = torch.from_numpy(pad([row.ids for row in batch], PADDING)).to(device())
-        states, _ = self.lstm(self.vectors[ids])
+        inputs = self.vectors[ids - SPECIAL] / self.spread
+        inputs[ids < SPECIAL] = self.special[ids[ids < SPECIAL]]
+        states, _ = self.lstm(inputs)
         if self.pooling == "max":
             pooled = states.masked_fill((ids == PADDING).unsqueeze(-1), -1).max(1).values
         else:
@@ -57,7 +61,7 @@ class BiLstm(NeuralScorer):
         return "bilstm"
 
     def encode(self, pairs: list[tuple[str, str]]) -> Sequence[Words]:
-        rows = functools.partial(_word_rows, self.schedule.vectors, (self.schedule.max_tokens - 1) // 2)
+        rows = functools.partial(_word_rows, (self.schedule.max_tokens - 1) // 2)
         return [Words([*rows(a), SEPARATOR, *rows(b)]) for a, b in pairs]
 
     def save(self, folder: Path) -> Arrays:
@@ -68,13 +72,13 @@ class BiLstm(NeuralScorer):
         self.network.load_state_dict({name: torch.tensor(weight) for name, weight in arrays.items()})
 
 
-def _language(name: str) -> Any:
-    return spacy_pipeline(name, _ALL_COMPONENTS)
+def _language() -> Any:
+    return spacy_pipeline(VECTORS, _ALL_COMPONENTS)
 
 
 @functools.lru_cache(maxsize=1 << 18)
-def _word_rows(name: str, limit: int, text: str) -> list[int]:
-    language = _language(name)
+def _word_rows(limit: int, text: str) -> list[int]:
+    language = _language()
     row_of = language.vocab.vectors.key2row
     tokens = [token for token in language.tokenizer(text[: 20 * limit]) if not token.is_space][:limit]
-    return [row_of.get(token.lower, row_of.get(token.orth, -1)) + UNKNOWN + 1 for token in tokens]
+    return [row_of.get(token.lower, row_of.get(token.orth, -1)) + SPECIAL for token in tokens]

@@ -30,7 +30,6 @@ class ClassifierSchedule(Schedule):
 
 
 class BiLstmOptions(ClassifierSchedule):
-    vectors: Literal["en_core_web_md", "en_core_web_lg"] = Field("en_core_web_md", description="spaCy's word vectors")
     hidden: int = Field(256, ge=1, description="Units in each direction")
     dropout: float = Field(0.3, ge=0, lt=1, description="Dropout before the output layer")
     pooling: Literal["max", "final"] = Field("max", description="Pool over the tokens, or join the two final states")

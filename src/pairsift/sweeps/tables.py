@@ -57,16 +57,18 @@ def _grid(table: Table, columns: list[str], cells: Cells) -> pd.DataFrame:
 
 
 def _against(repeats: list[Trial], reference: list[Trial], metric: str) -> dict[str, float]:
-    """The change, with its interval where both sides were tested on the same rows."""
-    means = [np.mean([trial.figures()[metric] for trial in side]) for side in (repeats, reference)]
+    """The change, paired and with its interval over the repeats that were tested on the same rows, if any were."""
     by_test_set = {trial.figures()["test_set"]["digest"]: trial for trial in reference}
-    partners = [by_test_set.get(trial.figures()["test_set"]["digest"]) for trial in repeats]
-    entry = {"change": float(means[0] - means[1])}
-    if metric in PAIRED_METRICS and all(partners):
+    pairs = [
+        (trial, partner) for trial in repeats if (partner := by_test_set.get(trial.figures()["test_set"]["digest"]))
+    ]
+    sides = zip(*pairs, strict=True) if pairs else (repeats, reference)
+    ours, theirs = (np.mean([trial.figures()[metric] for trial in side]) for side in sides)
+    entry = {"change": float(ours - theirs)}
+    if pairs and metric in PAIRED_METRICS:
+        labels = repeats[0].figures()["labels"]
         intervals = [
-            paired_interval(trial.test_predictions(), partner.test_predictions(), trial.figures()["labels"], metric)
-            for trial, partner in zip(repeats, partners, strict=True)
-            if partner
+            paired_interval(one.test_predictions(), other.test_predictions(), labels, metric) for one, other in pairs
         ]
         # Repeats reuse the same pairs, so their intervals are averaged and not narrowed.
         entry["low"], entry["high"] = np.mean(intervals, axis=0)[1:]
