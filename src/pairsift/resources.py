@@ -35,8 +35,6 @@ def spacy_pipeline(name: str = "en_core_web_sm", exclude: tuple[str, ...] = ("ne
     """One of spaCy's English pipelines, loaded once per process."""
     import spacy
 
-    if name not in ("en_core_web_sm", "en_core_web_md", "en_core_web_lg"):  # a saved model must not name code to import
-        raise PairsiftError(f"Unknown spaCy pipeline {name!r}: use en_core_web_sm, en_core_web_md or en_core_web_lg.")
     if importlib.util.find_spec(name):
         return spacy.load(name, exclude=exclude)
 

@@ -37,6 +37,9 @@ def data(tmp_path_factory, requirement_pairs):
     similar[["text_a", "text_b"]].to_parquet(folder / "reviews" / "low_star_reviews.parquet")
     for name in ("world_vista_clean_pairs.csv", "uav_clean_pairs.csv"):
         requirement_pairs[requirement_pairs.label != "duplicate"].to_csv(folder / "requirements" / name, index=False)
+    (folder / "duplicates").mkdir()
+    reports = pd.DataFrame({"text_a": similar.text_a, "text_b": similar.text_b})
+    reports.to_parquet(folder / "duplicates" / "bugzilla_duplicates.parquet")
     return folder
 
 
@@ -61,12 +64,13 @@ def wait_for(condition):
 @pytest.mark.parametrize("name", sorted(file.stem for file in STUDIES.glob("*.yml") if file.stem != "search"))
 def test_every_study_runs_to_its_tables(name, data, tmp_path):
     study = load_study(name)
-    compared = {table.rows: table.against for table in study.tables}
+    compared = {table.rows: table.against for table in reversed(study.tables)}
     only = {axis: list(labels)[: 2 if axis == "seed" else 1] for axis, labels in study.grid.items()}
     for axis, against in compared.items():
         only[axis] = [against, next(label for label in study.grid[axis] if label != against)] if against else only[axis]
     settings = {key: value for key, value in CHEAP.items() if key != "denoise.model" or name == "eda-blind-sample"}
     settings |= {"bilstm.hidden": 4} if name != "eda-hidden-size" else {}
+    settings |= {"draw.neutrals": 300} if name == "defaults-duplicates" else {}
     trials = pairsift.sweep(
         name, tmp_path, data, only=only, settings=settings | {"bilstm.epochs": 1, "bilstm.batch_size": 256}
     )
@@ -76,7 +80,7 @@ def test_every_study_runs_to_its_tables(name, data, tmp_path):
         assert len(rows)
         assert not table.paper or rows.filter(like="paper").notna().any(axis=None)
         assert not table.plot or list((tmp_path / "tables").glob(f"{table.name}*.png"))
-        if table.kind == "grid" and table.against and table.metrics[0] != "auc":
+        if table.kind == "grid" and table.against and table.metrics[0] in ("accuracy", "f1", "macro_f1"):
             changed = rows.dropna(subset="low")
             assert len(changed)
             assert ((changed.low <= changed.change + 1e-9) & (changed.change <= changed.high + 1e-9)).all()

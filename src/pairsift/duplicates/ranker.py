@@ -24,13 +24,16 @@ class Ranker:
     calibration: list[float]  # of the strength, of its log share among the candidates, and a constant
 
     def standardised(self, candidates: pd.DataFrame) -> np.ndarray:
-        return ((candidates[self.features].to_numpy() - self.centre) / self.spread).astype(np.float32)
+        values = candidates[self.features].to_numpy(np.float32, copy=True)
+        values -= self.centre  # in place: a large tracker has a million candidates
+        values /= self.spread
+        return values
 
     def strengths(self, candidates: pd.DataFrame, linked: np.ndarray | None = None) -> np.ndarray:
         """Higher for a likelier original. With `linked`, each report is ranked by what earlier reports' links teach."""
         values, newer = self.standardised(candidates), candidates["newer"].to_numpy()
         prior = np.array(self.weights)
-        strengths = values @ prior
+        strengths = values @ prior.astype(np.float32)
         if linked is None:
             return strengths
         teachers = np.unique(newer[linked])
