@@ -93,4 +93,5 @@ class TrackedRun:
 
     def _experiment(self, name: str, artifacts: str | None) -> str:
         found = self.client.get_experiment_by_name(name)
-        return found.experiment_id if found else self.client.create_experiment(name, artifacts)
+        kind = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its page for LLM traces
+        return found.experiment_id if found else self.client.create_experiment(name, artifacts, kind)

@@ -3,7 +3,8 @@ settings: {folds: 3, models: [sift], denoise.enabled: false}  # the default only
 grid:
   data: [Bugzilla, StackOverflow, AskUbuntu]
   variant:
-    default: {models: [sift, tfidf_cosine, embedding_cosine]}
+    default: {models: [sift, tfidf_cosine, embedding_cosine]}  # whichever is best on validation
+    sift: {}
     without_list: {sift.use_list: false}
     with_denoising: {denoise.enabled: true, denoise.action: remove}
     with_synonyms: {augment.method: synonym}
@@ -14,4 +15,4 @@ grid:
 exclude:
   - {variant: [malik-fast], seed: ["1", "2"]}
 tables:
-  - {name: duplicates, title: Duplicates, rows: variant, against: default, metrics: [f1, calibration_error]}
+  - {name: duplicates, title: Duplicates, rows: variant, against: sift, metrics: [f1, calibration_error]}

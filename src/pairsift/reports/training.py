@@ -34,7 +34,7 @@ def training_plots(
     from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
     def canvas(title: str, x: str, y: str) -> "Axes":
-        return Figure((5, 4), layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
+        return Figure((4, 3.6), layout="constrained").add_subplot(title=title, xlabel=x, ylabel=y)
 
     labels, best = comparison["labels"], comparison["best"]
     test = predictions[predictions["split"] == "test"]
