@@ -6,7 +6,6 @@ noise     findings per 100 requirements in two test documents of PURE
 speed     the scan against the same scorer on all pairs
 """
 
-import argparse
 import json
 import math
 import os
@@ -22,6 +21,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
+from benchmarks.steps import run_step
 from pairsift.conflicts import scorer
 from pairsift.conflicts.differences import differences
 from pairsift.conflicts.evidence import inference_evidence
@@ -196,14 +196,5 @@ def speed(data: Path) -> None:
     print(f"bundled sample: keeps {len(findings(sample) & every)} of the {len(every)} findings among all pairs")
 
 
-def main() -> None:
-    steps = {step.__name__: step for step in (fit, fazelnia, noise, speed)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=steps)
-    parser.add_argument("--data", type=Path, required=True)
-    arguments = parser.parse_args()
-    steps[arguments.step](arguments.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_step(__doc__, fit, fazelnia, noise, speed)

@@ -4,7 +4,6 @@ fit    refit the bundled weights on ZooKeeper, MapReduce and Hadoop, and report 
 test   recall on HDFS and YARN, beside BM25's
 """
 
-import argparse
 import dataclasses
 import json
 from pathlib import Path
@@ -15,6 +14,7 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+from benchmarks.steps import run_step
 from pairsift.duplicates.history import duplicated_before, in_filing_order, is_linked, links
 from pairsift.duplicates.options import DuplicateOptions
 from pairsift.duplicates.ranker import WEIGHTS_FILE, Ranker, fit_weights, log_shares
@@ -108,14 +108,5 @@ def test(data: Path) -> None:
             show(f"{name}, {mode}", scan.summary["recall"])
 
 
-def main() -> None:
-    steps = {step.__name__: step for step in (fit, test)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=steps)
-    parser.add_argument("--data", type=Path, required=True)
-    arguments = parser.parse_args()
-    steps[arguments.step](arguments.data)
-
-
 if __name__ == "__main__":
-    main()
+    run_step(__doc__, fit, test)

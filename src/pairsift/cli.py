@@ -163,9 +163,8 @@ def conflicts(files: tuple[Path, ...], out: Path, fail_on_new: bool, overrides: 
     """Find conflicting and duplicate requirements in a specification."""
     pairs = api.find_conflicts(files, out, **_given(options, overrides))
     found = pairs["label"].value_counts()
-    click.echo(
-        f"To review: {found.get('conflict', 0):,} conflicts, {found.get('duplicate', 0):,} duplicates. Report: {out / 'report.html'}"
-    )
+    click.echo(f"To review: {found.get('conflict', 0):,} conflicts, {found.get('duplicate', 0):,} duplicates.")
+    click.echo(f"Report: {out / 'report.html'}")
     if fail_on_new and pairs["label"].ne("neutral").any():
         raise SystemExit(NEW_FINDINGS)
 

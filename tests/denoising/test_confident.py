@@ -95,10 +95,19 @@ def test_mean_thresholds_agree_with_cleanlab_and_find_planted_noise(name, theirs
     assert 2 * (found.flagged & flipped).sum() / (found.flagged.sum() + flipped.sum()) > 0.85
 
 
-def test_the_default_never_prunes_ten_positives():
+def test_a_few_flags_are_only_listed():
+    labels, probabilities, flipped = planted(0)
+    clean = ~flipped | (np.cumsum(flipped) < 10)
+    found = issues(labels[clean], probabilities[clean])
+    assert found.flagged.any()
+    assert not found.actionable.any()
+    assert issues(labels, probabilities).actionable.sum() > 100
+
+
+def test_ten_positives_are_never_pruned():
     labels = np.r_[np.zeros(10, int), np.ones(6776, int)]
     first = np.r_[np.full(7, 1e-5), np.full(3, 0.9), np.full(6776, 0.001)]
-    found = find_issues(labels, np.column_stack([first, 1 - first]), DenoiseOptions())
+    found = find_issues(labels, np.column_stack([first, 1 - first]), DenoiseOptions(min_noise=0))
     assert found.flagged[:10].sum() >= 5
     assert not found.actionable[:10].any()
 

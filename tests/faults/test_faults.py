@@ -27,7 +27,8 @@ TRAINING = """
         if len(steps) == int(sys.argv[1]):
             os.kill(os.getpid(), signal.SIGKILL)
         return network(rows[batch]).float().pow(2).mean()
-    history = training.fit_network(network, np.ones(64), loss, lambda: network(rows).abs().mean().item(), Schedule(epochs=4), 0, sys.argv[2])
+    validation = lambda: network(rows).abs().mean().item()
+    history = training.fit_network(network, np.ones(64), loss, validation, Schedule(epochs=4), 0, sys.argv[2])
     print(len(steps), history, network[1].weight.tolist())
 """
 

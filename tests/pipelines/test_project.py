@@ -17,8 +17,8 @@ def test_the_registry_is_complete_and_light(root):
         "print(*register_pipelines()); print(*{'torch', 'spacy', 'mlflow', 'sklearn'} & set(sys.modules))"
     )
     names, heavy = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-2:]
-    expected = "ingest negative_sampling denoise augment train_bilstm train_bert train_baselines evaluate stories conflicts duplicates"
-    assert set(names.split()) == {"__default__", *expected.split()}
+    expected = "ingest negative_sampling denoise augment train_bilstm train_bert train_baselines evaluate"
+    assert set(names.split()) == {"__default__", "stories", "conflicts", "duplicates", *expected.split()}
     assert not heavy
 
 

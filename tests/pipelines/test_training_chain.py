@@ -6,7 +6,7 @@ import pytest
 from pairsift.errors import PairsiftError
 from pairsift.session import run_pipeline
 
-CLEANING = {"denoise.enabled": True, "denoise.model": "tfidf_cosine", "denoise.min_class": 5}
+CLEANING = {"denoise.enabled": True, "denoise.model": "tfidf_cosine", "denoise.min_class": 5, "denoise.min_noise": 0}
 SHUFFLING = {"augment.method": "shuffle", "augment.guarded": False}
 
 

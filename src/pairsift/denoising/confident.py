@@ -12,7 +12,7 @@ _QUANTILES = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
 @dataclass(frozen=True)
 class LabelIssues:
     flagged: np.ndarray  # per row: the filter finds its label wrong
-    actionable: np.ndarray  # per row: flagged, and its class can spare it
+    actionable: np.ndarray  # per row: flagged in a noisy file, and its class can spare it
     suggested: np.ndarray  # per row: the likeliest other class
     score: np.ndarray  # per row: that class's probability less the given one's
     thresholds: np.ndarray
@@ -44,6 +44,8 @@ def find_issues(labels: np.ndarray, probabilities: np.ndarray, options: DenoiseO
         suspects = np.flatnonzero(flagged & (labels == label))
         spare = max(0, min(int(options.max_share * size), size - options.min_class))
         actionable[suspects[np.argsort(-score[suspects], kind="stable")[:spare]]] = True
+    # In a clean file the few flags are the hard cases, which a model most needs.
+    actionable &= flagged.mean() >= options.min_noise
     joint = estimate_joint(labels, probabilities, confident_joint=counts)
     return LabelIssues(flagged, actionable, others.argmax(1), score, thresholds, counts, joint)
 

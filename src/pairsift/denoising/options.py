@@ -21,6 +21,9 @@ class DenoiseOptions(Options):
     action: Literal["remove", "flip", "flag"] = Field(
         "remove", description="Drop flagged rows, give them the suggested label, or only list them"
     )
+    min_noise: float = Field(
+        0.05, ge=0, le=1, description="If a smaller share of rows is flagged, they are only listed"
+    )
     max_share: float = Field(0.5, gt=0, le=1, description="The most that a class may lose")
     min_class: int = Field(30, ge=0, description="Rows that a class always keeps, so that a rare one survives")
     corrections: str | None = Field(None, description="A `flagged.csv` whose `reviewed_label` a person has filled in")

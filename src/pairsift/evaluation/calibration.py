@@ -51,7 +51,7 @@ def calibrate(logits: np.ndarray, labels: np.ndarray, for_f1: bool) -> Calibrati
 
 
 def best_f1(scores: np.ndarray, positive: np.ndarray) -> float:
-    """The highest F1 of any cut. For calibrated scores the best cut is half of it, which is steadier than the cut itself."""
+    """The highest F1 of any cut. For calibrated scores the best cut is half of it, a steadier estimate."""
     order = np.argsort(-scores, kind="stable")
     f1 = 2 * np.cumsum(positive[order]) / (np.arange(1, len(order) + 1) + positive.sum())
     return float(f1[np.r_[np.diff(scores[order]) < 0, True]].max())

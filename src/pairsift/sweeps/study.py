@@ -99,7 +99,7 @@ def load_study(name: str) -> Study:
 
 
 def _axis(name: str, values: Any) -> Axis:
-    """An axis is labels with their settings, labels from shared/axes.yml, or the values of the setting that it names."""
+    """An axis is labels with their settings, labels from shared/axes.yml, or values of the setting that it names."""
     if isinstance(values, dict):
         return {str(label): settings or {} for label, settings in values.items()}
     shared = yaml.safe_load((STUDIES / "shared" / "axes.yml").read_bytes()).get(name)
