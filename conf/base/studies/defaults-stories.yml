@@ -13,13 +13,14 @@ grid:
   variant:
     default: {}
     eda-arei-fast: {preset: eda-arei-fast, models: [bilstm], denoise.enabled: true}
+    bilstm: {preset: eda-arei-fast, models: [bilstm], augment.enabled: false}
     towers: {models: [towers]}
     towers_denoised: {models: [towers], denoise.enabled: true, denoise.action: remove}
     towers_with_synonyms: {models: [towers], augment.method: synonym}
   seed: [0, 1, 2]
 exclude:  # three seeds for the headline, one for the rest
   - {protocol: &others [unseen_apps, threshold_0.5, threshold_0.25, k-means_2, k-means_10, k-means_100], seed: ["1", "2"]}
-  - {variant: [eda-arei-fast, towers, towers_denoised, towers_with_synonyms], seed: ["1", "2"]}
-  - {protocol: *others, variant: [towers, towers_denoised, towers_with_synonyms]}
+  - {variant: [eda-arei-fast, bilstm, towers, towers_denoised, towers_with_synonyms], seed: ["1", "2"]}
+  - {protocol: *others, variant: [bilstm, towers, towers_denoised, towers_with_synonyms]}
 tables:
   - {name: stories, title: Stories, rows: variant, columns: protocol, against: default, metrics: [accuracy, auc, calibration_error]}

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from pairsift.cache import code_version
+from pairsift.evaluation.calibration import calibrate
 from pairsift.models.hardware import device
 from pairsift.models.options import ClassifierSchedule
 from pairsift.models.scorer import Context, HeldOut, Lesson, Scorer
@@ -67,8 +68,15 @@ class NeuralScorer(Scorer):
         return run_network(self.network, self.encode(pairs_of(pairs)))
 
     def _loss_on(self, rows: pd.DataFrame) -> Callable[[], float]:
-        encoded, classes = self.encode(pairs_of(rows)), torch.from_numpy(self.classes(rows))
-        return lambda: cross_entropy(torch.from_numpy(run_network(self.network, encoded)), classes).item()
+        """After calibration: a network that grows surer while it still improves must not be stopped for it."""
+        encoded, classes = self.encode(pairs_of(rows)), self.classes(rows)
+
+        def loss() -> float:
+            logits = run_network(self.network, encoded)
+            probabilities = calibrate(logits, classes, for_f1=False).probabilities(logits)
+            return float(-np.log(probabilities[np.arange(len(classes)), classes]).mean())
+
+        return loss
 
     def _without_easy_negatives(self, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
         """Keep the negatives that share most words, and as many again at random."""
