@@ -13,6 +13,6 @@ grid:
     malik-fast: {preset: malik-fast, models: [cross_encoder]}
   seed: [0, 1, 2]
 exclude:
-  - {variant: [with_denoising, with_synonyms, malik-fast], seed: ["1", "2"]}
+  - {variant: [malik-fast], seed: ["1", "2"]}
 tables:
   - {name: duplicates, title: Duplicates, rows: variant, against: sift, metrics: [f1, calibration_error]}
