@@ -15,7 +15,8 @@ from pairsift.pairs import distinct_texts
 
 SIMILAR = 0.5
 LONGEST_LIST = 20_000  # ranking a list against itself takes time with its square
-LOGITS_PER_COSINE = 60
+FADE = 0.1  # this far below the least similar training pair, the head has no say
+SURELY = 10.0  # a logit
 
 
 class Sift(SimilarityScorer):
@@ -36,7 +37,8 @@ class Sift(SimilarityScorer):
         logits = super().logits(pairs, context)
         if self.labels[-1] == self.task.negative:
             # A reviewer marks only look-alikes, from which no head can learn that unrelated texts are neutral.
-            logits[:, -1] += LOGITS_PER_COSINE * np.maximum(0, self.floor - self._similarity(pairs))
+            faded = ((self.floor - self._similarity(pairs)) / FADE).clip(0, 1)[:, None]
+            logits = (1 - faded) * logits + faded * SURELY * np.eye(len(self.labels))[-1]
         return logits
 
     def views(self, pairs: pd.DataFrame, context: Context) -> list[View]:
