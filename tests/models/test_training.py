@@ -11,7 +11,7 @@ LENGTHS = np.random.default_rng(0).integers(3, 200, 2000)
 
 
 def test_batches_hold_each_row_once_with_little_padding():
-    for batches in (training_batches(LENGTHS, 32, np.random.default_rng(0)), list(scoring_batches(LENGTHS))):
+    for batches in (training_batches(LENGTHS, 32, np.random.default_rng(0)), list(scoring_batches(LENGTHS, 2048))):
         assert sorted(np.concatenate(batches)) == list(range(len(LENGTHS)))
         assert sum(len(batch) * padded_length(LENGTHS[batch].max()) for batch in batches) < 1.15 * LENGTHS.sum()
 
@@ -36,7 +36,7 @@ def test_early_stopping_restores_the_best_epoch():
     assert network.bias.item() == seen[1] != seen[3]
 
 
-@pytest.mark.parametrize("precision", ["auto", "float32"])
+@pytest.mark.parametrize("precision", ["", "float32"])
 def test_vectors_are_mean_pooled_as_transformers_gives_them(precision, monkeypatch):
     from transformers import pipeline
 
@@ -48,4 +48,4 @@ def test_vectors_are_mean_pooled_as_transformers_gives_them(precision, monkeypat
     theirs = torch.nn.functional.normalize(
         torch.stack([torch.tensor(states[0]).mean(0) for states in extractor(texts)])
     )
-    assert embed(texts) == pytest.approx(theirs.numpy(), abs=1e-5 if precision == "float32" else 5e-3)
+    assert embed(texts) == pytest.approx(theirs.numpy(), abs=1e-5 if precision == "float32" else 2e-2)

@@ -30,7 +30,7 @@ class EventClassifier:
     def __init__(self, options: EventOptions, labelled: pd.DataFrame | None = None) -> None:
         self.options = options
         self.stages = [pd.read_csv(BUNDLED), *([] if labelled is None else [labelled[["text", "label"]]])]
-        code = code_version("events/network.py", "models/transformer.py", "models/training.py")
+        code = code_version("events/network.py", "models/transformer.py", "models/eight_bit.py", "models/training.py")
         shared = (fingerprint(options.checkpoint), options.seed, os.environ.get("PAIRSIFT_PRECISION"), code)
         self._keys = [digest(shared, self.stages[:end], SCHEDULES[:end]) for end in range(1, len(self.stages) + 1)]
 

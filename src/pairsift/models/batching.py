@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-TOKENS_PER_BATCH = 2048
-
 
 def padded_length(length: int) -> int:
     """The next of a few widths, at most about an eighth above `length`."""
@@ -13,12 +11,12 @@ def padded_length(length: int) -> int:
     return -(-length // step) * step
 
 
-def scoring_batches(lengths: Sequence[int]) -> Iterator[np.ndarray]:
+def scoring_batches(lengths: Sequence[int], tokens: int) -> Iterator[np.ndarray]:
     """Indices in batches of one padded length. A row's padding, and so its score, never depends on other rows."""
     widths = np.array([padded_length(length) for length in lengths])
     for width in np.unique(widths):
         members = np.flatnonzero(widths == width)
-        yield from np.array_split(members, min(len(members), -(-len(members) * width // TOKENS_PER_BATCH)))
+        yield from np.array_split(members, min(len(members), -(-len(members) * width // tokens)))
 
 
 def training_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:

@@ -40,9 +40,10 @@ class _Network(nn.Module):
     def forward(self, batch: Sequence[Words]) -> Tensor:
         # Padded, not packed: only a plain batch takes the processor's fused kernel.
         ids = torch.from_numpy(pad([row.ids for row in batch], PADDING)).to(device())
-        inputs = self.vectors[ids - SPECIAL] / self.spread
-        inputs[ids < SPECIAL] = self.special[ids[ids < SPECIAL]]
-        states, _ = self.lstm(inputs)
+        words, positions = ids.unique(return_inverse=True)
+        vectors = self.vectors[words - SPECIAL] / self.spread
+        vectors[words < SPECIAL] = self.special[words[words < SPECIAL]]
+        states, _ = self.lstm(nn.functional.embedding(positions, vectors))
         if self.pooling == "max":
             pooled = states.masked_fill((ids == PADDING).unsqueeze(-1), -1).max(1).values
         else:

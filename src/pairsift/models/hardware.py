@@ -22,6 +22,16 @@ def precision() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def has_eight_bits() -> bool:
+    """Only with AVX-512 VNNI are torch's integer products faster than its floating ones."""
+    return not os.environ.get("PAIRSIFT_PRECISION") and device().type == "cpu" and torch.cpu._is_vnni_supported()
+
+
+def tokens_per_batch() -> int:
+    """For scoring: enough to fill a GPU, or few enough to stay in the cores' caches."""
+    return 16_384 if device().type == "cuda" else 1024 * min(torch.get_num_threads(), 8)
+
+
 def autocast() -> torch.autocast:
     """Mixed precision for a network whose weights stay in float32."""
     return torch.autocast(device().type, torch.bfloat16, enabled=precision() == torch.bfloat16)

@@ -40,7 +40,7 @@ def _outputs(items: Iterable[Any], checkpoint: str, max_tokens: int, classifier:
         network = _network(checkpoint, content, max_tokens, classifier)
         return network.run(batch)[:, _relation_columns(network, checkpoint)] if classifier else network.run(batch)
 
-    key = (label, content, max_tokens, code_version("models/transformer.py"))
+    key = (label, content, max_tokens, code_version("models/transformer.py", "models/eight_bit.py"))
     return np.stack(cached_map(key, items, compute, VECTOR, label))
 
 

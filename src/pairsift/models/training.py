@@ -17,7 +17,7 @@ from torch import Tensor
 from pairsift.cache import cache_dir, code_version, digest
 from pairsift.files import replacing
 from pairsift.models.batching import scoring_batches, training_batches
-from pairsift.models.hardware import autocast
+from pairsift.models.hardware import autocast, tokens_per_batch
 from pairsift.models.options import Schedule
 from pairsift.progress import progress
 
@@ -85,7 +85,7 @@ def fit_network(
 
 def run_network(network: torch.nn.Module, rows: Sequence[Any]) -> np.ndarray:
     """A network's output for each row, without gradients. A row has token `ids`."""
-    batches = list(scoring_batches([len(row.ids) for row in rows]))
+    batches = list(scoring_batches([len(row.ids) for row in rows], tokens_per_batch()))
     network.eval()
     outputs = []
     with torch.no_grad(), autocast(), progress("scoring", len(rows) if len(rows) > 4096 else 0) as bar:

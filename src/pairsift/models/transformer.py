@@ -12,11 +12,13 @@ from torch import Tensor
 from pairsift.errors import PairsiftError
 from pairsift.models.batching import pad
 from pairsift.models.checkpoints import checkpoint_folder
-from pairsift.models.hardware import device
+from pairsift.models.eight_bit import score_in_eight_bits
+from pairsift.models.hardware import device, has_eight_bits
 from pairsift.models.training import run_network
 
 Text = str | tuple[str, str]
 CHARACTERS_PER_TOKEN = 12  # generous; it spares the tokenizer the rest of a pasted log
+READ_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta")  # their heads ignore the last layer's other tokens
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -44,6 +46,10 @@ class Transformer(torch.nn.Module):
             self.network: Any = loader.from_pretrained(folder, trust_remote_code=False, **defaults | options)
         except Exception as error:  # a damaged checkpoint fails in a different library for each file
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
+        if classifier and self.network.config.model_type in READ_FIRST_TOKEN:
+            self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
+        if has_eight_bits():
+            score_in_eight_bits(self.network)
         self.classifier = classifier
         self.positions = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings)
         self.max_tokens = min(max_tokens, self.positions)
@@ -96,3 +102,7 @@ class Transformer(torch.nn.Module):
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+
+
+def _first_token(_: torch.nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(state[:, :1] for state in states)
