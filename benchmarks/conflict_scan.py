@@ -3,17 +3,12 @@
 fit       refit the bundled weights on the development lists, and report figures with each list left out
 fazelnia  the three test specifications
 noise     findings per 100 requirements in two test documents of PURE
-speed     the scan against the same scorer on all pairs
 """
 
 import json
-import math
-import os
-import tempfile
 import time
 from importlib.resources import files
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -24,7 +19,6 @@ from sklearn.metrics import average_precision_score
 from benchmarks.steps import run_step
 from pairsift.conflicts import scorer
 from pairsift.conflicts.differences import differences
-from pairsift.conflicts.evidence import inference_evidence
 from pairsift.conflicts.options import ConflictOptions
 from pairsift.conflicts.scan import find_candidates, gather_evidence, score_candidates
 from pairsift.models.pretrained import embed
@@ -159,42 +153,5 @@ def noise(data: Path) -> None:
         )
 
 
-def findings_among_all_pairs(requirements: pd.DataFrame) -> set[tuple[str, str]]:
-    candidates = find_candidates(requirements, ConflictOptions(neighbours=len(requirements)))
-    texts, evidence, ruled = gather_evidence(requirements, candidates)
-    evidence = scorer.with_inference(evidence, texts, evidence.index, OPTIONS)
-    chances = scorer.probabilities(evidence, ruled, scorer.bundled_weights())
-    labels = scorer.labels(chances, evidence, ruled, OPTIONS.threshold)
-    return {pair for pair, label in zip(texts, labels, strict=True) if label != "neutral"}
-
-
-def findings(requirements: pd.DataFrame, options: ConflictOptions = OPTIONS) -> set[tuple[str, str]]:
-    return set(scan(requirements, options).pairs[["text_a", "text_b"]].itertuples(index=False, name=None))
-
-
-def speed(data: Path) -> None:
-    """All pairs of 1,000 requirements would take hours: their time comes from a sample, their findings from fewer."""
-    pure = pd.read_csv(data / "requirements/pure_requirements.csv")
-    listed = as_requirements(pure[~pure["document"].isin(TEST_DOCUMENTS + REAL_DOCUMENTS)].head(1000))
-    listed = listed.assign(document="")
-    sampled = listed["text"].to_numpy()[np.random.default_rng(0).integers(len(listed), size=(150, 2))]
-    with tempfile.TemporaryDirectory() as cold, mock.patch.dict(os.environ, PAIRSIFT_CACHE=cold):
-        inference_evidence([("Load", "it")], OPTIONS.inference)
-        start = time.process_time()
-        inference_evidence([(a, b) for a, b in sampled], OPTIONS.inference)
-        all_pairs = (time.process_time() - start) / len(sampled) * math.comb(len(listed), 2)
-        start = time.process_time()
-        found = findings(listed)
-        ours = time.process_time() - start
-        print(f"1,000 requirements: {ours:.0f} s against about {all_pairs:.0f} s, {all_pairs / ours:.0f}x")
-        wider = findings(
-            listed, ConflictOptions(neighbours=16, checks_per_requirement=2 * OPTIONS.checks_per_requirement)
-        )
-        print(f"keeps {len(found & wider)} of the {len(wider)} findings of a scan with twice the candidates and checks")
-    sample = as_requirements(pd.read_csv(str(files("pairsift") / "samples/requirements.csv")).assign(document=""))
-    every = findings_among_all_pairs(sample)
-    print(f"bundled sample: keeps {len(findings(sample) & every)} of the {len(every)} findings among all pairs")
-
-
 if __name__ == "__main__":
-    run_step(__doc__, fit, fazelnia, noise, speed)
+    run_step(__doc__, fit, fazelnia, noise)

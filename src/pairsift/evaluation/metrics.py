@@ -11,11 +11,10 @@ def fold_metrics(rows: pd.DataFrame, labels: Sequence[str]) -> dict[str, float]:
     from sklearn import metrics
 
     actual, predicted = (rows[name].map(labels.index).to_numpy(int) for name in ("label", "predicted"))
-    probabilities = rows[[f"p_{label}" for label in labels]].to_numpy()
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(
         actual, predicted, labels=range(len(labels)), zero_division=0
     )
-    positive, found, score = actual == 0, predicted == 0, probabilities[:, 0]
+    positive, found, score = actual == 0, predicted == 0, rows[f"p_{labels[0]}"].to_numpy()
     figures = {
         "accuracy": (actual == predicted).mean(),
         "precision": precision[0],
@@ -28,11 +27,16 @@ def fold_metrics(rows: pd.DataFrame, labels: Sequence[str]) -> dict[str, float]:
         "average_precision": metrics.average_precision_score(positive, score),
         "false_positive_share": (found & ~positive).mean(),  # of all rows, as in EDA-AREI's equations 15 and 16
         "false_negative_share": (positive & ~found).mean(),
-        "log_loss": -np.log(probabilities[np.arange(len(actual)), actual].clip(1e-12)).mean(),
+        "log_loss": log_losses(rows, labels).mean(),
         "calibration_error": calibration_error(score, positive),
         **{f"f1_{label}": value for label, value in zip(labels, f1, strict=True)},
     }
     return {name: float(value) for name, value in figures.items()}
+
+
+def log_losses(rows: pd.DataFrame, labels: Sequence[str]) -> pd.Series:
+    given = sum(rows[f"p_{label}"] * (rows["label"] == label) for label in labels)
+    return -np.log(np.maximum(given, 1e-12))
 
 
 def metrics_by_fold(rows: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:

@@ -29,7 +29,7 @@ class _Network(nn.Module):
     def __init__(self, options: BiLstmOptions, classes: int) -> None:
         super().__init__()
         # Shared with spaCy, frozen, and not part of the saved state.
-        vectors = self.vectors = torch.from_numpy(_language().vocab.vectors.data).to(device())
+        vectors = self.vectors = torch.from_numpy(word_vectors().vocab.vectors.data).to(device())
         self.spread = vectors[:10_000].std()
         self.special = torch.randn(SPECIAL, vectors.shape[1], generator=torch.Generator().manual_seed(0)).to(device())
         self.special[PADDING] = 0
@@ -73,13 +73,13 @@ class BiLstm(NeuralScorer):
         self.network.load_state_dict({name: torch.tensor(weight) for name, weight in arrays.items()})
 
 
-def _language() -> Any:
+def word_vectors() -> Any:
     return spacy_pipeline(VECTORS, _ALL_COMPONENTS)
 
 
 @functools.lru_cache(maxsize=1 << 18)
 def _word_rows(limit: int, text: str) -> list[int]:
-    language = _language()
+    language = word_vectors()
     row_of = language.vocab.vectors.key2row
     tokens = [token for token in language.tokenizer(text[: 20 * limit]) if not token.is_space][:limit]
     return [row_of.get(token.lower, row_of.get(token.orth, -1)) + SPECIAL for token in tokens]

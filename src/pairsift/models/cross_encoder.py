@@ -31,6 +31,7 @@ class CrossEncoder(NeuralScorer):
         )
         if self.schedule.light:
             self.network.lighten()
+        self.network.freeze(self.schedule.frozen_share)
         return fingerprint(self.schedule.checkpoint)
 
     def encode(self, pairs: list[tuple[str, str]]) -> Sequence[Tokens]:

@@ -43,6 +43,7 @@ class CrossEncoderOptions(ClassifierSchedule):
     checkpoint: str = Field(ENCODER, description="Any Hugging Face encoder, by name or folder")
     max_tokens: int = Field(128, ge=8, description="Tokens read of a pair")
     light: bool = Field(True, description="Freeze the word embeddings and skip attention dropout, for speed")
+    frozen_share: float = Field(0.5, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
     both_orders: bool = Field(False, description="Average an unordered pair's scores over both orders")
 
 

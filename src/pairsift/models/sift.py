@@ -10,7 +10,7 @@ from pairsift.models.links import labelled_links, link_features
 from pairsift.models.meaning import meaning_features
 from pairsift.models.pretrained import save_frozen
 from pairsift.models.scorer import Arrays, Context
-from pairsift.models.similarity import Neighbourhoods, SimilarityScorer, word_order_similarity
+from pairsift.models.similarity import MEASURES, Neighbourhoods, SimilarityScorer, word_order_similarity
 from pairsift.pairs import distinct_texts
 
 SIMILAR = 0.5
@@ -47,7 +47,7 @@ class Sift(SimilarityScorer):
         alike = np.column_stack([cosines, order])
         meaning = None
         if self.options.sift.use_meaning:
-            meaning = meaning_features(pairs, self._similarity(pairs) > SIMILAR, self.options.sift.inference)
+            meaning = meaning_features(pairs, cosines[:, :2].mean(1) > SIMILAR, self.options.sift.inference)
         views = []
         if len(self.links):
             implied, linked = link_features(pairs, self.links, len(self.labels))
@@ -73,4 +73,4 @@ class Sift(SimilarityScorer):
         self.options = self.options.model_copy(update={"sift": sift})
 
     def _similarity(self, pairs: pd.DataFrame) -> np.ndarray:
-        return self.cosines(pairs, ["embedding", "words"]).mean(1)
+        return self.cosines(pairs, MEASURES[:2]).mean(1)

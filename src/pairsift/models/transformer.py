@@ -99,6 +99,16 @@ class Transformer(torch.nn.Module):
             if isinstance(module, torch.nn.Dropout) and name.endswith(("attention.self.dropout", "attn.dropout")):
                 module.p = 0.0
 
+    def freeze(self, share: float) -> None:
+        """Leave the embeddings and this share of the lowest layers as they are, so that no gradient runs through."""
+        base = self.network.base_model
+        layers = next((module for module in base.modules() if isinstance(module, torch.nn.ModuleList)), [])
+        if count := int(share * len(layers)):
+            lowest = torch.nn.ModuleList([getattr(base, "embeddings", None), *layers[:count]]).requires_grad_(False)
+            for module in lowest.modules():
+                if isinstance(module, torch.nn.Dropout):
+                    module.p = 0.0
+
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)

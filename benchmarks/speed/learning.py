@@ -1,0 +1,53 @@
+"""Fit one of our networks, or a peer's, on a fold, and compare the time to the same test figure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.speed.common import TASK, Quality, compared, timed
+from pairsift.evaluation.calibration import calibrate
+from pairsift.models.classifier import Classifier, fit_classifier, lesson_of
+from pairsift.models.options import ModelName, ModelOptions
+
+
+@dataclass(frozen=True)
+class Fit:
+    seconds: float  # loading, tokenising and training; not scoring the test rows
+    epochs: int
+    predicted: np.ndarray
+
+
+def part(fold: pd.DataFrame, split: str) -> pd.DataFrame:
+    return fold[fold["split"] == split]
+
+
+def classes(rows: pd.DataFrame) -> np.ndarray:
+    return rows["label"].map(TASK.present(rows["label"]).index).to_numpy(np.int64, copy=True)
+
+
+def our_fit(name: ModelName, fold: pd.DataFrame, **options: object) -> tuple[Fit, Classifier]:
+    settings = ModelOptions.model_validate({name: options})
+    seconds, (model, held_out) = timed(lambda: fit_classifier(name, TASK, settings, lesson_of(fold, TASK, 0)))
+    return Fit(seconds, len(held_out.history), model.predict(part(fold, "test"))["label"].to_numpy()), model
+
+
+def decided(fold: pd.DataFrame, logits: Callable[[pd.DataFrame], np.ndarray]) -> np.ndarray:
+    """A peer's test labels. It gets our calibration and threshold on the validation rows, free of charge."""
+    validation = part(fold, "validation")
+    calibration = calibrate(logits(validation), classes(validation), for_f1=True)
+    chosen = calibration.decide(calibration.probabilities(logits(part(fold, "test"))))
+    return np.array(TASK.present(fold["label"]))[chosen]
+
+
+def quality(fold: pd.DataFrame, ours: Fit, peer: Fit, metric: str) -> Quality:
+    return compared(part(fold, "test"), ours.predicted, peer.predicted, TASK.present(fold["label"]), metric)
+
+
+def shortest(fit: Callable[[int], Fit], goal: Fit, fold: pd.DataFrame, metric: str, most: int = 4) -> Fit:
+    """The fit of the fewest epochs that is as good as `goal`, or failing that the longest. Each starts afresh."""
+    for epochs in range(1, most + 1):
+        if quality(fold, found := fit(epochs), goal, metric).same:
+            break
+    return found
