@@ -1,6 +1,8 @@
 """The `pairsift` command: a thin front for the pipelines."""
 
+import atexit
 import functools
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -42,6 +44,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="pairsift")
 def cli() -> None:
     """Learn how two software sentences relate from few, noisy labels."""
+    # Importing torch and transformers makes a million objects that all live to the end: collecting them is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _reading(*columns: str, reviews: bool = False) -> Callable[[Command], Command]:
