@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= data/public
 export DO_NOT_TRACK := true
 
-.PHONY: run test mlflow viz check-install
+.PHONY: run test mlflow viz check-install bench
 
 run: .venv/installed
 	$(BIN)/kedro run
@@ -14,6 +15,9 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks --data $(DATA)
 
 mlflow: .venv/installed
 	mkdir -p mlruns
@@ -34,4 +38,8 @@ check-install: .venv/installed-dev
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ray]'
 	$(BIN)/python -m pairsift.prefetch --augmenters
+	touch $@
+
+.venv/installed-bench: .venv/installed-dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	touch $@

@@ -11,4 +11,4 @@ def run_step(description: str | None, *steps: Callable[[Path], None]) -> None:
     parser.add_argument("step", choices=named)
     parser.add_argument("--data", type=Path, required=True)
     arguments = parser.parse_args()
-    named[arguments.step](arguments.data)
+    named[arguments.step](arguments.data.resolve())
