@@ -68,6 +68,7 @@ def throughput(fold: pd.DataFrame, peers: dict[str, tuple[Fit, float]], checkpoi
 
 def time_to_f1(data: Path, name: str, metric: str) -> Iterator[Row]:
     fold = requirement_fold(data, name, MOST_PAIRS)
+    trainer_fit(fold.groupby(["split", "label"]).head(4), 1)  # imports everything, for all three
     plain = trainer_fit(fold, 3)
     tuned = shortest(functools.partial(trainer_fit, fold, **TUNED), plain, fold, metric)
     ours = shortest(lambda epochs: our_fit("cross_encoder", fold, epochs=epochs)[0], plain, fold, metric)

@@ -10,7 +10,7 @@ import sentencepiece
 import torch
 import transformers
 
-from pairsift.augmentation import generator, rewriting
+from pairsift.augmentation import generator, rewriting, smoothing
 from pairsift.augmentation.methods import check, generate
 from pairsift.augmentation.options import AugmenterOptions
 from pairsift.errors import PairsiftError
@@ -124,6 +124,19 @@ def test_a_converted_random_network_scores_as_transformers_does(build, tmp_path)
     )
     assert expected.std() > 3 * 0.12
     assert scored.log_probs == pytest.approx(expected.tolist(), abs=0.12)
+
+
+@pytest.mark.parametrize("tied", [True, False])
+def test_smoothing_shrinks_a_planted_outlier_and_changes_no_output(tied, tmp_path):
+    tokenizer, network = saved(t5, tmp_path, steps=0)
+    if not tied:
+        network.lm_head.weight = torch.nn.Parameter(network.shared.weight.clone())
+    norm, lesson = network.encoder.block[0].layer[1].layer_norm, tensors(tokenizer, network.config, "it hangs", "es")
+    norm.weight.data[0] = 100
+    before = losses(network, *lesson).tolist()
+    smoothing.smooth(network, tokenizer)
+    assert norm.weight[0] / norm.weight.median() < 30
+    assert losses(network, *lesson).tolist() == pytest.approx(before, abs=1e-4)
 
 
 @pytest.mark.parametrize("build", [fsmt, marian, pegasus, t5])

@@ -5,7 +5,9 @@ from typing import Any
 
 from ctranslate2.converters import TransformersConverter
 from ctranslate2.converters.transformers import BartLoader, register_loader
-from transformers import AutoConfig
+from transformers import AutoConfig, AutoTokenizer
+
+from pairsift.augmentation.smoothing import smooth
 
 
 def convert(source: Path, target: Path) -> None:
@@ -21,6 +23,8 @@ class _Converter(TransformersConverter):
         if model.config.model_type in ("pegasus", "fsmt"):
             model.config.normalize_before = model.config.model_type == "pegasus"
             model.config.normalize_embedding = False
+        if model.config.model_type == "t5" and model.config.is_gated_act:
+            smooth(model, AutoTokenizer.from_pretrained(model.name_or_path))
         return model
 
 

@@ -22,9 +22,8 @@ log = logging.getLogger(__name__)
 
 def prepare(checkpoint: str) -> Path:
     """The folder of a checkpoint's 8-bit copy, which the first call makes."""
-    folder = (
-        resources_dir() / "generators" / digest(fingerprint(checkpoint), code_version("augmentation/conversion.py"))
-    )
+    code = code_version("augmentation/conversion.py", "augmentation/smoothing.py")
+    folder = resources_dir() / "generators" / digest(fingerprint(checkpoint), code)
     if folder.is_dir():
         return folder
     from pairsift.augmentation.conversion import convert
