@@ -47,7 +47,7 @@ def _within(rows: pd.DataFrame, options: ConflictOptions) -> pd.DataFrame:
 
 def _neighbours(texts: pd.Series, files: pd.Series | None, options: ConflictOptions) -> pd.DataFrame:
     size, listed = len(texts), texts.tolist()
-    meaning = Space(embed(listed, options.encoder))
+    meaning = Space(embed(listed, options.encoder, eight_bits=False))  # as when the weights were fitted
     words = Space(tfidf(count_terms(listed, lambda text: parse(text).whole.content, code_version("conflicts"))))
     sides = np.arange(size) if files is None else files.factorize()[0]
 

@@ -18,29 +18,35 @@ if TYPE_CHECKING:
 RELATIONS = ("contradiction", "entailment", "neutral")
 
 
-def embed(texts: Iterable[str], checkpoint: str = ENCODER, max_tokens: int = 128) -> np.ndarray:
+def embed(
+    texts: Iterable[str], checkpoint: str = ENCODER, max_tokens: int = 128, eight_bits: bool = True
+) -> np.ndarray:
     """A unit vector for each of at least one text."""
-    return _outputs(texts, checkpoint, max_tokens, classifier=False, label="embedding")
+    return _outputs(texts, checkpoint, max_tokens, eight_bits, classifier=False, label="embedding")
 
 
-def infer(pairs: Iterable[tuple[str, str]], checkpoint: str = INFERENCE, max_tokens: int = 128) -> np.ndarray:
+def infer(
+    pairs: Iterable[tuple[str, str]], checkpoint: str = INFERENCE, max_tokens: int = 128, eight_bits: bool = True
+) -> np.ndarray:
     """An inference checkpoint's logits for each (premise, hypothesis), in the order of `RELATIONS`."""
-    return _outputs(pairs, checkpoint, max_tokens, classifier=True, label="comparing")
+    return _outputs(pairs, checkpoint, max_tokens, eight_bits, classifier=True, label="comparing")
 
 
 def save_frozen(checkpoint: str, folder: Path, classifier: bool = False) -> None:
     """Copy a checkpoint into a model's folder as safetensors and JSON."""
-    _network(checkpoint, (fingerprint(checkpoint), _precision()), 128, classifier).save(folder)
+    _network(checkpoint, (fingerprint(checkpoint), _precision()), 128, classifier, True).save(folder)
 
 
-def _outputs(items: Iterable[Any], checkpoint: str, max_tokens: int, classifier: bool, label: str) -> np.ndarray:
+def _outputs(
+    items: Iterable[Any], checkpoint: str, max_tokens: int, eight_bits: bool, classifier: bool, label: str
+) -> np.ndarray:
     content = fingerprint(checkpoint), _precision()
 
     def compute(batch: list[Any]) -> np.ndarray:
-        network = _network(checkpoint, content, max_tokens, classifier)
+        network = _network(checkpoint, content, max_tokens, classifier, eight_bits)
         return network.run(batch)[:, _relation_columns(network, checkpoint)] if classifier else network.run(batch)
 
-    key = (label, content, max_tokens, code_version("models/transformer.py", "models/eight_bit.py"))
+    key = (label, content, max_tokens, eight_bits, code_version("models/transformer.py", "models/eight_bit.py"))
     return np.stack(cached_map(key, items, compute, VECTOR, label))
 
 
@@ -50,11 +56,11 @@ def _precision() -> str | None:
 
 
 @functools.lru_cache(maxsize=4)
-def _network(checkpoint: str, content: Any, max_tokens: int, classifier: bool) -> "Transformer":
+def _network(checkpoint: str, content: Any, max_tokens: int, classifier: bool, eight_bits: bool) -> "Transformer":
     from pairsift.models.hardware import precision
     from pairsift.models.transformer import Transformer
 
-    return Transformer(checkpoint, max_tokens, classifier, dtype=precision())
+    return Transformer(checkpoint, max_tokens, classifier, eight_bits, dtype=precision())
 
 
 def _relation_columns(network: "Transformer", checkpoint: str) -> list[int]:

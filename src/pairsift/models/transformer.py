@@ -32,7 +32,9 @@ class Tokens(NamedTuple):
 class Transformer(torch.nn.Module):
     """An encoder that gives mean-pooled unit vectors, or with `classifier` a network that gives logits."""
 
-    def __init__(self, checkpoint: str, max_tokens: int, classifier: bool = False, **options: Any) -> None:
+    def __init__(
+        self, checkpoint: str, max_tokens: int, classifier: bool = False, eight_bits: bool = True, **options: Any
+    ) -> None:
         super().__init__()
         folder = checkpoint_folder(checkpoint)
         loader = transformers.AutoModelForSequenceClassification if classifier else transformers.AutoModel
@@ -48,7 +50,7 @@ class Transformer(torch.nn.Module):
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
         if classifier and self.network.config.model_type in READ_FIRST_TOKEN:
             self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
-        if has_eight_bits():
+        if eight_bits and has_eight_bits():
             score_in_eight_bits(self.network)
         self.classifier = classifier
         self.positions = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings)
