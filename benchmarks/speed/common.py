@@ -73,16 +73,15 @@ def compared(rows: pd.DataFrame, ours: Any, peer: Any, labels: list[str], metric
     rows = rows.assign(fold=0, pair_id=np.arange(len(rows)))
     mine, theirs = (rows.assign(predicted=np.asarray(predicted)) for predicted in (ours, peer))
     _, low, high = paired_interval(mine, theirs, labels, metric)
-    figures = " against ".join(f"{_score(side, labels, metric):.3f}" for side in (mine, theirs))
+    figures = " against ".join(f"{score(side, labels, metric):.3f}" for side in (mine, theirs))
     return Quality(high >= 0, f"{metric} {figures} [{low:+.3f}, {high:+.3f}]")
 
 
-def _score(rows: pd.DataFrame, labels: list[str], metric: str) -> float:
-    from sklearn.metrics import accuracy_score, f1_score
+def score(rows: pd.DataFrame, labels: list[str], metric: str) -> float:
 
     if metric == "accuracy":
-        return accuracy_score(rows["label"], rows["predicted"])
-    return f1_score(rows["label"], rows["predicted"], labels=labels[: 1 if metric == "f1" else None], average="macro")
+        return accuracyscore(rows["label"], rows["predicted"])
+    return f1score(rows["label"], rows["predicted"], labels=labels[: 1 if metric == "f1" else None], average="macro")
 
 
 def requirement_fold(data: Path, name: str, most: int) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from pairsift.models.hardware import precision
 from pairsift.models.neural import pairs_of
 from pairsift.models.options import CrossEncoderOptions
 
-MOST_PAIRS = 3600
+RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"  # from a dozen conflicts, a sentence encoder learns nothing
 OURS = CrossEncoderOptions()
 TUNED = {
     "bf16": precision() == torch.bfloat16,
@@ -27,12 +27,12 @@ TUNED = {
 }
 
 
-def trainer_fit(fold: pd.DataFrame, epochs: int, checkpoint: str = ENCODER, **arguments: object) -> Fit:
+def trainer_fit(fold: pd.DataFrame, epochs: int, checkpoint: str, **arguments: object) -> Fit:
     started, folder = time.perf_counter(), checkpoint_folder(checkpoint)
     transformers.set_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     network = transformers.AutoModelForSequenceClassification.from_pretrained(
-        folder, num_labels=fold["label"].nunique()
+        folder, num_labels=fold["label"].nunique(), ignore_mismatched_sizes=True
     )
 
     def dataset(rows: pd.DataFrame) -> list[dict]:
@@ -54,7 +54,7 @@ def trainer_fit(fold: pd.DataFrame, epochs: int, checkpoint: str = ENCODER, **ar
         return Fit(seconds, epochs, decided(fold, lambda rows: trainer.predict(dataset(rows)).predictions))
 
 
-def throughput(fold: pd.DataFrame, peers: dict[str, tuple[Fit, float]], checkpoint: str = ENCODER) -> Iterator[Row]:
+def throughput(fold: pd.DataFrame, peers: dict[str, tuple[Fit, float]], checkpoint: str) -> Iterator[Row]:
     """Seconds per pass over all training rows, none skipped. Ours includes scoring the validation rows."""
     for name, (peer, target) in peers.items():
         options = {"checkpoint": checkpoint, "epochs": peer.epochs, "patience": 0, "negatives_per_positive": None}
@@ -66,26 +66,28 @@ def throughput(fold: pd.DataFrame, peers: dict[str, tuple[Fit, float]], checkpoi
         yield Row(f"fine-tune, pairs per second: {name}", target, ours.seconds, peer.seconds, same, note)
 
 
-def time_to_f1(data: Path, name: str, metric: str) -> Iterator[Row]:
-    fold = requirement_fold(data, name, MOST_PAIRS)
-    trainer_fit(fold.groupby(["split", "label"]).head(4), 1)  # imports everything, for all three
-    plain = trainer_fit(fold, 3)
-    tuned = shortest(functools.partial(trainer_fit, fold, **TUNED), plain, fold, metric)
-    ours = shortest(lambda epochs: our_fit("cross_encoder", fold, epochs=epochs)[0], plain, fold, metric)
+def time_to_f1(data: Path, name: str, most: int, checkpoint: str, metric: str) -> Iterator[Row]:
+    fold = requirement_fold(data, name, most)
+    trainer_fit(fold.groupby(["split", "label"]).head(4), 1, checkpoint)  # imports everything, for all three
+    plain = trainer_fit(fold, 3, checkpoint)
+    tuned = shortest(functools.partial(trainer_fit, fold, checkpoint=checkpoint, **TUNED), plain, fold, metric)
+    ours = shortest(
+        lambda epochs: our_fit("cross_encoder", fold, epochs=epochs, checkpoint=checkpoint)[0], plain, fold, metric
+    )
     peers = {"Trainer": (plain, 10), "Trainer with bf16 and length grouping": (tuned, 2)}
     for title, (peer, target) in peers.items():
         same, note = quality(fold, ours, peer, metric), f"epochs: {ours.epochs} against {peer.epochs}"
         yield Row(f"fine-tune to the same F1, {name}: {title}", target, ours.seconds, peer.seconds, same, note)
     if name == "CDN":
-        yield from throughput(fold, dict(zip(peers, [(plain, 4), (tuned, 1)], strict=True)))
+        yield from throughput(fold, dict(zip(peers, [(plain, 4), (tuned, 1)], strict=True)), checkpoint)
 
 
 def fine_tune_uav(data: Path) -> Iterator[Row]:
-    return time_to_f1(data, "UAV", "f1")
+    return time_to_f1(data, "UAV", 2400, RANKER, "f1")
 
 
 def fine_tune_cdn(data: Path) -> Iterator[Row]:
-    return time_to_f1(data, "CDN", "macro_f1")
+    return time_to_f1(data, "CDN", 3600, ENCODER, "macro_f1")
 
 
 def fine_tune_on_gpu(data: Path) -> Iterator[Row]:

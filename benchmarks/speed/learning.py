@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from benchmarks.speed.common import TASK, Quality, compared, timed
+from benchmarks.speed.common import TASK, Quality, compared, score, timed
 from pairsift.evaluation.calibration import calibrate
 from pairsift.models.classifier import Classifier, fit_classifier, lesson_of
 from pairsift.models.options import ModelName, ModelOptions
@@ -46,8 +46,15 @@ def quality(fold: pd.DataFrame, ours: Fit, peer: Fit, metric: str) -> Quality:
 
 
 def shortest(fit: Callable[[int], Fit], goal: Fit, fold: pd.DataFrame, metric: str, most: int = 4) -> Fit:
-    """The fit of the fewest epochs that is as good as `goal`, or failing that the longest. Each starts afresh."""
+    """The fit of the fewest epochs that is as good as `goal`, or failing that the longest. Each starts afresh.
+
+    With a handful of positives the interval would pass anything, so the figure itself must be close too.
+    """
+
+    def figure(one: Fit) -> float:
+        return score(part(fold, "test").assign(predicted=one.predicted), TASK.present(fold["label"]), metric)
+
     for epochs in range(1, most + 1):
-        if quality(fold, found := fit(epochs), goal, metric).same:
+        if quality(fold, found := fit(epochs), goal, metric).same and figure(found) >= figure(goal) - 0.01:
             break
     return found

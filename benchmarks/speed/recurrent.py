@@ -15,7 +15,7 @@ from pairsift.models.bilstm import word_vectors
 from pairsift.models.hardware import device
 from pairsift.models.neural import pairs_of
 
-LENGTH, HIDDEN, EPOCHS = 42, 256, 3
+LENGTH, HIDDEN, EPOCHS = 42, 256, 10  # half of the paper's epochs
 
 
 def plain_fit(fold: pd.DataFrame, batch_size: int, rate: float) -> Fit:
