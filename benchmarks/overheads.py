@@ -69,13 +69,13 @@ def framework(data: Path) -> None:
 
 def sweeps(data: Path) -> None:
     """The separate runs share a results cache, as they do by default."""
-    settings = {"task": "conflicts", "models": "bilstm", "export": False}
+    settings = {"models": "bilstm", "export": False}
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         print("smoke:", seconds("pairsift", "sweep", "smoke", "--out", work / "smoke"), "s")
         study = {
             "title": "Learning rates",
-            "settings": settings | {"input": str(data / UAV)},
+            "settings": settings | {"task": "conflicts", "input": str(data / UAV)},
             "grid": {"bilstm.learning_rate": RATES},
             "tables": [{"name": "rates", "title": "Rates", "rows": "bilstm.learning_rate"}],
         }

@@ -13,6 +13,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import torch
+from sklearn.metrics import accuracy_score, f1_score
 
 from pairsift.evaluation.statistics import paired_interval
 from pairsift.models.hardware import device, precision
@@ -80,8 +81,8 @@ def compared(rows: pd.DataFrame, ours: Any, peer: Any, labels: list[str], metric
 def score(rows: pd.DataFrame, labels: list[str], metric: str) -> float:
 
     if metric == "accuracy":
-        return accuracyscore(rows["label"], rows["predicted"])
-    return f1score(rows["label"], rows["predicted"], labels=labels[: 1 if metric == "f1" else None], average="macro")
+        return accuracy_score(rows["label"], rows["predicted"])
+    return f1_score(rows["label"], rows["predicted"], labels=labels[: 1 if metric == "f1" else None], average="macro")
 
 
 def requirement_fold(data: Path, name: str, most: int) -> pd.DataFrame:

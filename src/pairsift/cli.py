@@ -83,6 +83,8 @@ def _parse_settings(context: click.Context, parameter: click.Parameter, entries:
 
 
 def _given(options: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    if taken := sorted({"files", "out", "text"} & set(overrides)):  # they would pass for the functions' arguments
+        raise PairsiftError(f"There is no setting {taken[0]}; see docs/settings.md.")
     return {name.replace("__", "."): value for name, value in options.items() if value is not None} | overrides
 
 
@@ -105,7 +107,7 @@ _set = click.option(
 @_reading(*_COLUMNS, reviews=True)
 def train(files: tuple[Path, ...], task: str, out: Path, overrides: dict[str, Any], **options: Any) -> None:
     """Train and compare models on labelled pairs, reviews or a tracker with links."""
-    metrics = api.train(files, task, out, **_given(options, overrides))
+    metrics = api.train(files, out=out, **_given(options | {"task": task}, overrides))
     best, headline = metrics["best"], metrics["headline"]
     click.echo(f"Best on validation: {best}, with test {headline} {metrics['models'][best][headline]:.3f}.")
     click.echo(f"Report: {out / 'report.html'}")
