@@ -26,7 +26,7 @@ Overriding any `denoise.*` or `augment.*` setting also switches that step on.
 | `PAIRSIFT_CACHE` | The folder of cached results, by default `pairsift/results` in the user's cache folder |
 | `PAIRSIFT_RESOURCES` | The folder of downloaded language resources, by default `pairsift/resources` there |
 | `PAIRSIFT_CHANNEL` | A mirror of conda-forge, for spaCy's models and WordNet |
-| `PAIRSIFT_PRECISION` | `bfloat16` turns off scoring in 8-bit integers, and `float32` bfloat16 too. Each is used where the hardware has it |
+| `PAIRSIFT_PRECISION` | `bfloat16` turns off 8-bit scoring, and `float32` bfloat16 too; see [speed](speed.md) |
 | `OMP_NUM_THREADS` | The number of cores to use |
 
 `python scripts/write_settings_page.py > docs/settings.md` rewrites this page."""

@@ -98,3 +98,13 @@ def test_predict_gives_the_same_by_command_python_pyfunc_and_server(tracked, tmp
         request = urllib.request.Request(f"{address}/invocations", body, {"Content-Type": "application/json"})
         with urllib.request.urlopen(request) as answer:
             pd.testing.assert_frame_equal(pd.DataFrame(json.load(answer)["predictions"]), expected)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"), [("out=elsewhere", "no setting out"), ("task=poems", "Bad setting task")]
+)
+def test_a_setting_named_like_an_argument_gets_a_message(entry, message, samples, tmp_path):
+    arguments = ["train", str(samples / "tracker.csv"), "--task", "duplicates", "--out", str(tmp_path), "--set", entry]
+    result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
+    assert result.exit_code == 1
+    assert message in result.output
