@@ -60,7 +60,7 @@ class Settings(ModelOptions):
             "text_b_only",
         ],
         min_length=1,
-        description="The models to compare, as a list or joined by +. Another must clearly beat the first",
+        description="The models to compare, as a list or joined by +",
     )
     export: bool = Field(True, description="Fit the best model on all rows and save it")
     read: ReadOptions = ReadOptions()

@@ -79,19 +79,18 @@ def test_best_is_chosen_on_validation_not_test():
     result = compare(
         pd.concat(predictions(actual, scores, model=name, split=split) for name, split, scores in cases),
         TASKS["duplicates"],
-        "sift",
     )
     assert result["best"] == "bilstm"
     assert (result["models"]["bilstm"]["f1"], result["models"]["sift"]["f1"]) == (0, 1)
 
 
-@pytest.mark.parametrize(("favourite", "best"), [("sift", "sift"), ("bilstm", "bilstm"), ("absent", "bilstm")])
-def test_the_first_model_is_not_replaced_for_one_lucky_row(favourite, best):
+@pytest.mark.parametrize(("steady", "best"), [("sift", "sift"), ("tfidf_svm", "bilstm")])
+def test_only_the_default_model_outlasts_one_lucky_row(steady, best):
     actual, usual = [1, 1, 0, 0, 0, 0], [0.9, 0.1, 0.1, 0.1, 0.1, 0.1]
     lucky = [0.9, 0.8, 0.1, 0.1, 0.1, 0.1]
     tables = [
         predictions(actual, scores, model=name, split=split)
-        for name, scores in (("sift", usual), ("bilstm", lucky))
+        for name, scores in ((steady, usual), ("bilstm", lucky))
         for split in ("validation", "test")
     ]
-    assert compare(pd.concat(tables), TASKS["duplicates"], favourite)["best"] == best
+    assert compare(pd.concat(tables), TASKS["duplicates"])["best"] == best

@@ -11,10 +11,10 @@ from pairsift.tasks import Task
 ONE_SIDED = ("text_a_only", "text_b_only")
 
 
-def compare(predictions: pd.DataFrame, task: Task, favourite: str) -> dict[str, Any]:
+def compare(predictions: pd.DataFrame, task: Task) -> dict[str, Any]:
     """Test figures for each model, and the best one by log loss on the validation rows.
 
-    A few validation positives can put any model ahead by luck, so `favourite` yields only to a clear lead.
+    A few validation positives can put any model ahead by luck, so the task's default model yields only to a clear lead.
     """
     labels = task.present(predictions["label"])
     rows = dict(iter(predictions.groupby(["model", "split"], sort=False)))
@@ -23,6 +23,7 @@ def compare(predictions: pd.DataFrame, task: Task, favourite: str) -> dict[str, 
     # A model that ignores one text is there to expose a leak, never to be used.
     usable = [name for name in names if name not in ONE_SIDED] or names
     best = min(usable, key=lambda name: validation[name]["log_loss"])
+    favourite = "bi_encoder" if task.ordered else "sift"
     if favourite in usable and not _clearly_lower(rows[best, "validation"], rows[favourite, "validation"], labels):
         best = favourite
     headline = "accuracy" if task.ordered else "f1" if len(labels) == 2 else "macro_f1"

@@ -49,7 +49,7 @@ class Transformer(torch.nn.Module):
         except Exception as error:  # a damaged checkpoint fails in a different library for each file
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
         if classifier and self.network.config.model_type in READ_FIRST_TOKEN:
-            self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
+            self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_tokens)
         if eight_bits and has_eight_bits():
             score_in_eight_bits(self.network)
         self.classifier = classifier
@@ -104,9 +104,10 @@ class Transformer(torch.nn.Module):
     def freeze(self, share: float) -> None:
         """Leave the embeddings and this share of the lowest layers as they are, so that no gradient runs through."""
         base = self.network.base_model
-        layers = next((module for module in base.modules() if isinstance(module, torch.nn.ModuleList)), [])
+        layers: Any = next((module for module in base.modules() if isinstance(module, torch.nn.ModuleList)), [])
         if count := int(share * len(layers)):
-            lowest = torch.nn.ModuleList([getattr(base, "embeddings", None), *layers[:count]]).requires_grad_(False)
+            embeddings = getattr(base, "embeddings", base.get_input_embeddings())
+            lowest = torch.nn.ModuleList([embeddings, *layers[:count]]).requires_grad_(False)
             for module in lowest.modules():
                 if isinstance(module, torch.nn.Dropout):
                     module.p = 0.0
@@ -116,5 +117,6 @@ class Transformer(torch.nn.Module):
         self.tokenizer.save_pretrained(folder)
 
 
-def _first_token(_: torch.nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-    return tuple(state[:, :1] for state in states)
+def _first_tokens(_: torch.nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    # Two, because a lone row would take another kernel, which rounds differently than it does in a batch.
+    return tuple(state[:, :2] for state in states)

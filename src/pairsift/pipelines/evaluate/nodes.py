@@ -48,7 +48,7 @@ def compare_models(plan: Plan, predictions: pd.DataFrame, trainers: Trainers) ->
     sampling = plan.parents["negative_sampling"]
     test_set = {"digest": sampling["summary"]["tags"]["test_digest"], **sampling["summary"]["figures"]["test_set"]}
     facts = {"task": plan.settings.task, "folds": sampling["table"]["folds"], "test_set": test_set}
-    return compare(predictions, plan.settings.job, plan.settings.models[0]) | facts | {"skipped": trainers.skipped}
+    return compare(predictions, plan.settings.job) | facts | {"skipped": trainers.skipped}
 
 
 def draw_plots(plan: Plan, predictions: pd.DataFrame, comparison: Tree) -> dict[str, bytes]:
