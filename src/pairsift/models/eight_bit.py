@@ -36,9 +36,8 @@ class EightBitLinear(nn.Linear):
         super()._load_from_state_dict(*arguments)
 
 
-def score_in_eight_bits(network: nn.Module) -> None:
+def score_in_eight_bits(network: nn.Module, narrowest: int) -> None:
     """Replace the linear layers of a network's repeated blocks. Its head keeps its precision."""
-    narrowest = NARROWEST if precision() == torch.bfloat16 else 0
     for blocks in [module for module in network.modules() if isinstance(module, nn.ModuleList)]:
         for name, module in list(blocks.named_modules()):
             if type(module) is nn.Linear and module.bias is not None and min(module.weight.shape) >= narrowest:

@@ -12,8 +12,8 @@ from torch import Tensor
 from pairsift.errors import PairsiftError
 from pairsift.models.batching import pad
 from pairsift.models.checkpoints import checkpoint_folder
-from pairsift.models.eight_bit import score_in_eight_bits
-from pairsift.models.hardware import device, has_eight_bits
+from pairsift.models.eight_bit import NARROWEST, score_in_eight_bits
+from pairsift.models.hardware import device, has_eight_bits, precision
 from pairsift.models.training import run_network
 
 Text = str | tuple[str, str]
@@ -48,10 +48,19 @@ class Transformer(torch.nn.Module):
             self.network: Any = loader.from_pretrained(folder, trust_remote_code=False, **defaults | options)
         except Exception as error:  # a damaged checkpoint fails in a different library for each file
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
-        if classifier and self.network.config.model_type in READ_FIRST_TOKEN:
-            self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_tokens)
-        if eight_bits and has_eight_bits():
-            score_in_eight_bits(self.network)
+        rounded = eight_bits and has_eight_bits()
+        if rounded:
+            score_in_eight_bits(self.network, NARROWEST if precision() == torch.bfloat16 else 0)
+        # Not in bfloat16, whose product of a few rows rounds differently from that of a batch.
+        if (
+            classifier
+            and self.network.config.model_type in READ_FIRST_TOKEN
+            and (rounded or precision() == torch.float32)
+        ):
+            last = self.network.base_model.encoder.layer[-1:]
+            last[0].attention.output.register_forward_pre_hook(_first_token)
+            if rounded:
+                score_in_eight_bits(last, 0)
         self.classifier = classifier
         self.positions = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings)
         self.max_tokens = min(max_tokens, self.positions)
@@ -117,6 +126,5 @@ class Transformer(torch.nn.Module):
         self.tokenizer.save_pretrained(folder)
 
 
-def _first_tokens(_: torch.nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-    # Two, because a lone row would take another kernel, which rounds differently than it does in a batch.
-    return tuple(state[:, :2] for state in states)
+def _first_token(_: torch.nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(state[:, :1] for state in states)
