@@ -48,19 +48,12 @@ class Transformer(torch.nn.Module):
             self.network: Any = loader.from_pretrained(folder, trust_remote_code=False, **defaults | options)
         except Exception as error:  # a damaged checkpoint fails in a different library for each file
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
-        rounded = eight_bits and has_eight_bits()
+        rounded, halved = eight_bits and has_eight_bits(), precision() == torch.bfloat16
         if rounded:
-            score_in_eight_bits(self.network, NARROWEST if precision() == torch.bfloat16 else 0)
+            score_in_eight_bits(self.network, NARROWEST if halved and not classifier else 0)
         # Not in bfloat16, whose product of a few rows rounds differently from that of a batch.
-        if (
-            classifier
-            and self.network.config.model_type in READ_FIRST_TOKEN
-            and (rounded or precision() == torch.float32)
-        ):
-            last = self.network.base_model.encoder.layer[-1:]
-            last[0].attention.output.register_forward_pre_hook(_first_token)
-            if rounded:
-                score_in_eight_bits(last, 0)
+        if classifier and self.network.config.model_type in READ_FIRST_TOKEN and (rounded or not halved):
+            self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
         self.classifier = classifier
         self.positions = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings)
         self.max_tokens = min(max_tokens, self.positions)
