@@ -12,7 +12,7 @@ from torch import Tensor
 from pairsift.errors import PairsiftError
 from pairsift.models.batching import pad
 from pairsift.models.checkpoints import checkpoint_folder
-from pairsift.models.eight_bit import NARROWEST, score_in_eight_bits
+from pairsift.models.eight_bit import NARROWEST, EightBitLinear, score_in_eight_bits
 from pairsift.models.hardware import device, has_eight_bits, precision
 from pairsift.models.training import run_network
 
@@ -48,11 +48,9 @@ class Transformer(torch.nn.Module):
             self.network: Any = loader.from_pretrained(folder, trust_remote_code=False, **defaults | options)
         except Exception as error:  # a damaged checkpoint fails in a different library for each file
             raise PairsiftError(f"Cannot load the checkpoint {checkpoint!r}: {error}") from error
-        rounded, halved = eight_bits and has_eight_bits(), precision() == torch.bfloat16
-        if rounded:
-            score_in_eight_bits(self.network, NARROWEST if halved and not classifier else 0)
-        # Not in bfloat16, whose product of a few rows rounds differently from that of a batch.
-        if classifier and self.network.config.model_type in READ_FIRST_TOKEN and (rounded or not halved):
+        if eight_bits and has_eight_bits():
+            score_in_eight_bits(self.network, NARROWEST if precision() == torch.bfloat16 else 0)
+        if classifier and self.network.config.model_type in READ_FIRST_TOKEN:
             self.network.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
         self.classifier = classifier
         self.positions = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings)
@@ -119,5 +117,7 @@ class Transformer(torch.nn.Module):
         self.tokenizer.save_pretrained(folder)
 
 
-def _first_token(_: torch.nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-    return tuple(state[:, :1] for state in states)
+def _first_token(layer: Any, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    # Not when scoring in bfloat16, whose product of a few rows rounds differently from that of a batch.
+    skips = layer.training or isinstance(layer.dense, EightBitLinear)
+    return tuple(state[:, :1] for state in states) if skips else states
