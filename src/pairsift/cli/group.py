@@ -5,10 +5,12 @@ import gc
 
 import click
 
+from pairsift.cli.conflicts import conflicts
 from pairsift.cli.console import mask_log_messages
+from pairsift.cli.duplicates import duplicates
 from pairsift.cli.flags import explained
 from pairsift.cli.reading import read
-from pairsift.cli.scans import conflicts, duplicates, stories
+from pairsift.cli.stories import stories
 from pairsift.cli.studies import download, sweep
 from pairsift.cli.training import predict, train
 
