@@ -221,6 +221,23 @@ corpus_pairs:
   filepath: ${_stages}/corpus_pairs.parquet
   metadata: {<<: *intermediate, mlflow: dataset}
 
+# The labelled reviews, for the pipelines that learn from them
+
+review_corpus_files:
+  type: pairsift.runs.inputs.InputFiles
+  paths: ${settings:input}
+  metadata: {<<: *raw, settings: [input]}
+
+public_reviews:
+  type: pandas.ParquetDataset
+  filepath: data/public/reviews/low_star_reviews.parquet
+  metadata: *raw
+
+review_corpus:
+  <<: *table
+  filepath: ${_stages}/review_corpus.parquet
+  metadata: {<<: *intermediate, mlflow: dataset}
+
 # train_events and train_ranker, which write `model` and `metrics` too
 
 event_files:

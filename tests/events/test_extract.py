@@ -24,7 +24,10 @@ def reviews(texts):
 
 def test_pairs_problems_and_funnel():
     found = extract(reviews(TEXTS), EventOptions())
-    assert list(found.pairs.columns) == ["review_id", "app", "version", "date", "action", "problem", "score"]
+    assert found.pairs[["row", "problem_start", "problem_end", "main"]].to_numpy().tolist() == [
+        [0, 26, 47, True],
+        [4, 0, 16, True],
+    ]
     assert found.pairs[["review_id", "action", "problem"]].to_numpy().tolist() == [
         ["r0", "I rename a playlist", "the screen turns grey"],
         ["r4", "I pick a large folder", "The export fails"],
@@ -43,7 +46,7 @@ def test_all_problems_looks_further_and_changes_no_pair():
 def test_a_review_does_not_depend_on_the_others():
     together = extract(reviews(TEXTS).iloc[::-1], EventOptions()).pairs
     alone = extract(reviews(TEXTS).iloc[[4]], EventOptions()).pairs
-    pd.testing.assert_frame_equal(together.head(1), alone)
+    pd.testing.assert_frame_equal(together.head(1).drop(columns="row"), alone.drop(columns="row"))
 
 
 @pytest.mark.parametrize("texts", [[], ["", "👍", "?!", "when"]])

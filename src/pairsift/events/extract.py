@@ -1,5 +1,6 @@
 """Reviews in; action-problem pairs, and problems with no action, out."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -14,14 +15,20 @@ from pairsift.events.passages import is_informative, key_passages, other_clauses
 from pairsift.models.event_classifier import EventClassifier
 
 REVIEW_COLUMNS = ["review_id", "app", "version", "date"]
+PLACE_COLUMNS = ["row", "problem_start", "problem_end", "main"]
 InReview = tuple[int, str]  # a review's row, and a part of its text
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """`score` is the classifier's confidence. `funnel` counts reviews at each step, then the pairs and problems."""
+    """Each problem of a review is a row of one of the two tables.
 
-    pairs: pd.DataFrame  # review_id, app, version, date, action, problem, score
+    `score` is the model's confidence, and `row` the review's position in the table of reviews. `problem_start` and
+    `problem_end` are offsets into `" ".join(text.split())`. `main` is true for one row of a review in the two tables
+    together: its chief problem. `funnel` counts reviews at each step, then the pairs and problems.
+    """
+
+    pairs: pd.DataFrame  # review_id, app, version, date, action, problem, score, row, problem_start, problem_end, main
     problems: pd.DataFrame  # the same, without action
     funnel: dict[str, int]
 
@@ -60,9 +67,11 @@ def extract(
         "pairs": len(pairs),
         "problems": len(lone_problems),
     }
+    found = _located(pd.concat([pairs, lone_problems], ignore_index=True), texts)
+    has_action = found["action"].notna()
     return Extraction(
-        pairs=_with_reviews(pairs, ["action", "problem"], reviews),
-        problems=_with_reviews(lone_problems, ["problem"], reviews),
+        pairs=_with_reviews(found[has_action], ["action", "problem"], reviews),
+        problems=_with_reviews(found[~has_action], ["problem"], reviews),
         funnel=funnel,
     )
 
@@ -108,6 +117,21 @@ def _without_action(problems: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame
     return alone.rename(columns={"p_problem": "score"}).sort_values("row", kind="stable")
 
 
+def _located(found: pd.DataFrame, texts: list[str]) -> pd.DataFrame:
+    """With each problem's offsets. The first problem that a review tells is taken for its main one."""
+    rows = zip(found["row"], found["problem"], strict=True)
+    offsets = [_offsets(problem, " ".join(texts[row].split())) for row, problem in rows]
+    found = found.join(pd.DataFrame(offsets, columns=["problem_start", "problem_end"], dtype=int))
+    return found.assign(main=~found.sort_values("problem_start", kind="stable").duplicated("row"))
+
+
+def _offsets(event: str, text: str) -> tuple[int, int]:
+    """Where an event starts and ends. A clause that interrupts it in the text is no part of `event`."""
+    words = [re.escape(word) for word in re.findall(r"\w+", event)]
+    match = re.search(re.escape(event), text) or re.search(".*?".join(words), text)
+    return match.span() if match else (0, len(text))
+
+
 def _with_reviews(table: pd.DataFrame, text_columns: list[str], reviews: pd.DataFrame) -> pd.DataFrame:
     joined = table.join(reviews[REVIEW_COLUMNS], on="row").round({"score": 4})
-    return joined[[*REVIEW_COLUMNS, *text_columns, "score"]].reset_index(drop=True)
+    return joined[[*REVIEW_COLUMNS, *text_columns, "score", *PLACE_COLUMNS]].reset_index(drop=True)

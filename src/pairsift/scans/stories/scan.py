@@ -51,7 +51,7 @@ def find_stories(
     rows = stories.sort_values(["group", "score"], ascending=[True, False], ignore_index=True)
     group_counts = {"stories": stories["group"].nunique(), "problem_groups": problems["group"].nunique()}
     return StoryScan(
-        rows=rows.drop(columns="typical"),
+        rows=rows[[*REVIEW_COLUMNS, "action", "problem", "score", "group"]],
         groups=_groups(mentions),
         quotes=_quotes(mentions[is_listed], reviews, options.quotes),
         totals=totals,
