@@ -1,9 +1,11 @@
 import os
+import queue
 import shutil
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
@@ -28,6 +30,7 @@ def private_cache(tmp_path_factory):
         patch.setenv("PAIRSIFT_CACHE", os.environ.get("PAIRSIFT_TEST_CACHE", str(shared / "cache")))
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        patch.delenv("PAIRSIFT_TOKEN", raising=False)
         yield
 
 
@@ -87,6 +90,28 @@ def serving(free_port):
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def running():
+    """Run an application of `create_app` on loopback in a thread, and give its address."""
+    from pairsift.web.server.listener import listen
+    from pairsift.web.server.running import Server
+
+    @contextmanager
+    def start(app):
+        addresses = queue.Queue()
+        with listen() as listener:
+            server = Server(app, listener, addresses.put)
+            thread = threading.Thread(target=server.run, daemon=True)
+            thread.start()
+            try:
+                yield addresses.get(timeout=60)
+            finally:
+                server.should_exit = True
+                thread.join()
 
     return start
 

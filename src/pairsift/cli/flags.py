@@ -89,3 +89,25 @@ model_flag = click.option("--model", type=click.Path(path_type=Path), help="Scor
 set_flag = click.option(
     "--set", "overrides", multiple=True, metavar="KEY=VALUE", callback=parse_settings, help="Any setting; repeatable."
 )
+
+
+def server_flags(port: int) -> Callable[[Command], Command]:
+    """Add `--host`, `--port` with this default, and `--token-file`: the arguments of `web.server.listener.listen`."""
+    options = [
+        click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a token."),
+        click.option(
+            "--port", type=click.IntRange(0, 65535), default=port, show_default=True, help="0 takes any free port."
+        ),
+        click.option(
+            "--token-file",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="A file with the token that clients must send. PAIRSIFT_TOKEN can hold it instead.",
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
