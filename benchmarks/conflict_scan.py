@@ -21,7 +21,7 @@ from pairsift.models.storage import BUNDLED, load_classifier
 from pairsift.readers.corpus import read_corpus
 from pairsift.scans.conflicts.candidates import find_candidates, retriever_of
 from pairsift.scans.conflicts.options import ConflictOptions
-from pairsift.scans.conflicts.scan import score_candidates
+from pairsift.scans.conflicts.scan import list_findings, score_candidates
 
 OPTIONS = ConflictOptions()
 OWN_DATA = Path(__file__).parent / "data"
@@ -33,11 +33,18 @@ def model() -> Classifier:
     return load_classifier(Path(os.environ.get("MODEL", BUNDLED / "conflicts")), "conflicts")
 
 
+def as_read(requirements: pd.DataFrame) -> pd.DataFrame:
+    return requirements.assign(section="", place="", file="").reset_index(drop=True)
+
+
+def scored_candidates(requirements: pd.DataFrame, options: ConflictOptions = OPTIONS) -> pd.DataFrame:
+    rows, judge = as_read(requirements), model()
+    return score_candidates(rows, find_candidates(rows, options, retriever_of(judge)), judge, options)
+
+
 def scan(requirements: pd.DataFrame, top: int | None = None, options: ConflictOptions = OPTIONS) -> pd.DataFrame:
-    rows = requirements.assign(section="", place="", file="").reset_index(drop=True)
-    judge = model()
-    candidates = find_candidates(rows, options, retriever_of(judge))
-    return score_candidates(rows, candidates, judge, options, top).pairs
+    scored = scored_candidates(requirements, options)
+    return list_findings(as_read(requirements), scored, model(), options, top).pairs
 
 
 def figures_of_list(requirements: pd.DataFrame, conflicts: pd.DataFrame) -> dict[str, float]:
@@ -48,7 +55,7 @@ def figures_of_list(requirements: pd.DataFrame, conflicts: pd.DataFrame) -> dict
     gold = {frozenset(ends) for ends in zip(conflicts["id_a"], conflicts["id_b"], strict=True)}
     truth = np.array([pair in gold for pair in every_pair])
 
-    scanned = scan(requirements, top=len(every_pair))
+    scanned = scored_candidates(requirements)
     scanned.index = [frozenset(ends) for ends in zip(scanned["id_a"], scanned["id_b"], strict=True)]
     scanned = scanned.reindex(every_pair)
     found = (scanned["label"] == "conflict").to_numpy()

@@ -361,6 +361,11 @@ conflicts_model:
   default: bundled/conflicts
   metadata: {<<: *model_input, settings: [model]}
 
+scored_requirement_pairs:
+  <<: *table
+  filepath: ${_stages}/scored_requirement_pairs.parquet
+  metadata: *model_output
+
 conflict_scan:
   type: pairsift.runs.datasets.RecordFolder
   filepath: ${_stages}/conflict_scan

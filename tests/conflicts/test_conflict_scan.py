@@ -8,7 +8,7 @@ from pairsift.models.calibration import Calibration
 from pairsift.models.storage import BUNDLED, load_classifier
 from pairsift.scans.conflicts.candidates import find_candidates, retriever_of
 from pairsift.scans.conflicts.options import ConflictOptions
-from pairsift.scans.conflicts.scan import ConflictScan, score_candidates
+from pairsift.scans.conflicts.scan import ConflictScan, list_findings, score_candidates
 from pairsift.web.conflicts import MOST_ROWS, conflicts_page, grouped, word_diff
 
 TEXTS = {
@@ -35,7 +35,8 @@ def table(texts=TEXTS, **columns):
 
 
 def scan(rows, options=OPTIONS, model=JUDGE, **arguments):
-    return score_candidates(rows, find_candidates(rows, options, retriever_of(model)), model, options, **arguments)
+    scored = score_candidates(rows, find_candidates(rows, options, retriever_of(model)), model, options)
+    return list_findings(rows, scored, model, options, **arguments)
 
 
 def labelled(result):

@@ -10,7 +10,7 @@ HISTOGRAM_BINS = 20
 
 
 def model_probabilities(model: Classifier, pairs: pd.DataFrame, context: list[str], finding: str) -> pd.DataFrame:
-    """The model's `label` for each pair, and as `score` its probability of the label `finding`.
+    """The model's `label` for each pair, as `score` its probability of the label `finding`, and `p_<label>` for others.
 
     `context` is the whole list of texts that the pairs come from.
     """
@@ -19,8 +19,7 @@ def model_probabilities(model: Classifier, pairs: pd.DataFrame, context: list[st
     if pairs.empty:
         return pairs.assign(label="", score=0.0)[["label", "score"]]
     predicted = model.predict(pairs[["text_a", "text_b"]].reset_index(drop=True), context=context)
-    scored = predicted.rename(columns={f"p_{finding}": "score"})
-    return scored[["label", "score"]].set_axis(pairs.index)
+    return predicted.rename(columns={f"p_{finding}": "score"}).set_axis(pairs.index)
 
 
 def score_counts(scores: pd.Series) -> list[int]:

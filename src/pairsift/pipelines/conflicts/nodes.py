@@ -13,7 +13,7 @@ from pairsift.readers.requirements import read_requirements
 from pairsift.runs.records import Summary
 from pairsift.scans.conflicts.candidates import find_candidates, retriever_of
 from pairsift.scans.conflicts.options import ConflictOptions
-from pairsift.scans.conflicts.scan import ConflictScan, score_candidates
+from pairsift.scans.conflicts.scan import ConflictScan, list_findings, score_candidates
 from pairsift.web.conflicts import conflicts_page
 
 result_log = logging.getLogger("pairsift.result")
@@ -33,15 +33,22 @@ def find_requirement_candidates(
 
 
 def score_requirement_candidates(
+    requirements: pd.DataFrame, candidates: pd.DataFrame, model: Classifier, options: ConflictOptions
+) -> pd.DataFrame:
+    """Every candidate with the model's label and score."""
+    return score_candidates(requirements, candidates, model, options)
+
+
+def list_conflicts(
     requirements: pd.DataFrame,
-    candidates: pd.DataFrame,
+    scored: pd.DataFrame,
     model: Classifier,
     marks: pd.DataFrame,
     options: ConflictOptions,
     top: int | None,
 ) -> ConflictScan:
     """The findings, less the pairs that a reviewer's `marks` have settled."""
-    return score_candidates(requirements, candidates, model, options, top, marks)
+    return list_findings(requirements, scored, model, options, top, marks)
 
 
 def report_conflicts(scan: ConflictScan, reading: ReadingSummary) -> tuple[pd.DataFrame, pd.DataFrame, str, Summary]:

@@ -4,6 +4,7 @@ from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.conflicts.nodes import (
     find_requirement_candidates,
+    list_conflicts,
     read_requirement_files,
     report_conflicts,
     score_requirement_candidates,
@@ -27,16 +28,22 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 score_requirement_candidates,
+                inputs=["requirements", "requirement_candidates", "conflicts_model", "params:conflicts"],
+                outputs="scored_requirement_pairs",
+                name="score_requirement_candidates",
+            ),
+            Node(
+                list_conflicts,
                 inputs=[
                     "requirements",
-                    "requirement_candidates",
+                    "scored_requirement_pairs",
                     "conflicts_model",
                     "reviewed_pairs",
                     "params:conflicts",
                     "params:top",
                 ],
                 outputs="conflict_scan",
-                name="score_requirement_candidates",
+                name="list_conflicts",
             ),
             Node(
                 report_conflicts,

@@ -41,23 +41,42 @@ class ConflictScan:
 
 
 def score_candidates(
+    requirements: pd.DataFrame, candidates: pd.DataFrame, model: Classifier, options: ConflictOptions
+) -> pd.DataFrame:
+    """The candidates (`a`, `b`) with their ids, texts, `label`, `score` and `p_duplicate`.
+
+    The score is the model's probability of a conflict.
+    """
+    columns = {
+        f"{name}_{side}": requirements[name].iloc[candidates[side]].array for name in ("id", "text") for side in "ab"
+    }
+    pairs = candidates[["a", "b"]].assign(**columns)
+    # Two copies of one text are one requirement said twice, which leaves a model nothing to judge.
+    is_copy = pairs["text_a"].map(text_key) == pairs["text_b"].map(text_key)
+    parts = [pairs[is_copy].assign(label="duplicate", score=0.0, p_duplicate=1.0)]
+    list_of_row = specifications(requirements, options)
+    for name, judged in pairs[~is_copy].groupby(list_of_row.iloc[pairs["a"][~is_copy]].array):
+        whole_list = requirements["text"][list_of_row == name].tolist()
+        parts.append(_judged(judged, whole_list, model, options.threshold))
+    return pd.concat(parts).sort_index()
+
+
+def list_findings(
     requirements: pd.DataFrame,
-    candidates: pd.DataFrame,
+    scored: pd.DataFrame,
     model: Classifier,
     options: ConflictOptions,
     top: int | None = None,
     marks: pd.DataFrame | None = None,
 ) -> ConflictScan:
-    """The findings that `marks` leave open, or with `top` that many pairs whatever their label.
-
-    The score is the model's probability of a conflict.
-    """
+    """The findings that `marks` leave open, or with `top` that many pairs whatever their label."""
     decisions = find_decisions(marks, requirements, "conflicts")
-    is_settled = decisions.labels_at(candidates["a"], candidates["b"]) != ""
+    is_settled = decisions.labels_at(scored["a"], scored["b"]) != ""
     confirmed = decisions.confirmed_pairs("conflict", requirements)
 
-    scored = _scored(requirements, candidates[~is_settled], model, options.threshold)
-    ranked = scored.sort_values(["score", "text_a", "text_b"], ascending=[False, True, True], kind="stable")
+    ranked = scored[~is_settled].sort_values(
+        ["score", "text_a", "text_b"], ascending=[False, True, True], kind="stable"
+    )
     listed = ranked[ranked["label"] != "neutral"] if top is None else ranked.head(top)
     listed = listed.assign(score=listed["score"].round(4), reason=reasons(listed, model))
 
@@ -66,7 +85,7 @@ def score_candidates(
         requirements=len(requirements),
         specifications=int(specifications(requirements, options).nunique()),
         across_files=options.across_files,
-        candidates=len(candidates),
+        candidates=len(scored),
         settled=int(is_settled.sum()),
         confirmed=len(confirmed),
         confirmed_pairs=confirmed.to_dict("records"),
@@ -79,21 +98,13 @@ def score_candidates(
     return ConflictScan(listed[COLUMNS].reset_index(drop=True), summary)
 
 
-def _scored(
-    requirements: pd.DataFrame, candidates: pd.DataFrame, model: Classifier, threshold: float | None
-) -> pd.DataFrame:
-    columns = {
-        f"{name}_{side}": requirements[name].iloc[candidates[side]].array for name in ("id", "text") for side in "ab"
-    }
-    pairs = pd.DataFrame(columns)
-    # Two copies of one text are one requirement said twice, which leaves a model nothing to judge.
-    is_copy = pairs["text_a"].map(text_key) == pairs["text_b"].map(text_key)
-    judged = pairs[~is_copy]
-    judged = judged.join(model_probabilities(model, judged, requirements["text"].tolist(), "conflict"))
+def _judged(pairs: pd.DataFrame, whole_list: list[str], model: Classifier, threshold: float | None) -> pd.DataFrame:
+    predicted = model_probabilities(model, pairs, whole_list, "conflict")
+    judged = pairs.join(predicted.reindex(columns=["label", "score", "p_duplicate"], fill_value=0.0))
     if threshold is not None:
         otherwise = judged["label"].replace("conflict", "neutral")
         judged["label"] = np.where(judged["score"] >= threshold, "conflict", otherwise)
-    return pd.concat([judged, pairs[is_copy].assign(label="duplicate", score=0.0)])
+    return judged
 
 
 def _places(requirements: pd.DataFrame, ids: pd.Series) -> dict[str, str]:
