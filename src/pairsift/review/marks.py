@@ -100,7 +100,7 @@ def find_decisions(marks: pd.DataFrame | None, items: pd.DataFrame, task: str) -
     if marks is None or marks.empty:
         return Decisions({}, [])
     labels = read_marks(marks[MARK], task)
-    index = _Items(items)
+    index = ItemIndex(items)
     by_pair: dict[frozenset[str], Decision] = {}
     for mark, label in zip(marks.to_dict("records"), labels, strict=True):
         a = index.find(mark, "a")
@@ -114,7 +114,7 @@ def read_corrections(sheets: Sequence[Path], pairs: pd.DataFrame, task: str) -> 
     """The sheets' known marks as `text_a`, `text_b` and `label`, with the original texts where `pairs` has them."""
     marks = pd.concat(map(reviewed_rows, sheets), ignore_index=True)
     texts = distinct_texts(pairs)
-    index = _Items(pd.DataFrame({"text": texts}))
+    index = ItemIndex(pd.DataFrame({"text": texts}))
 
     def original(mark: Mapping[str, str], side: str) -> str:
         position = index.find(mark, side)
@@ -125,7 +125,7 @@ def read_corrections(sheets: Sequence[Path], pairs: pd.DataFrame, task: str) -> 
     return pd.DataFrame(rows, columns=[*TEXTS, "label"], dtype=str)
 
 
-class _Items:
+class ItemIndex:
     """The input's texts, to be looked up by what a mark knows of them."""
 
     def __init__(self, items: pd.DataFrame) -> None:

@@ -1,0 +1,1 @@
+"""What a reviewer's marks teach about a scan's other candidates."""
