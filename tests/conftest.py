@@ -124,24 +124,33 @@ def data_dir():
     return folder
 
 
-@pytest.fixture
-def open_page():
-    """Open a file or address in headless Chromium; any script error fails the test."""
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright keeps an event loop running, so it must not outlast the module."""
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("Chromium is not on PATH")
-    errors = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-
-        def visit(target):
-            page = browser.new_page(viewport={"width": 1280, "height": 900})
-            page.on("pageerror", lambda error: errors.append(error))
-            page.goto(target.as_uri() if isinstance(target, Path) else target)
-            return page
-
-        yield visit
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file or address, with any of Playwright's options for a page; a script error fails the test."""
+    errors, pages = [], []
+
+    def visit(target, width=1280, **options):
+        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
+        pages.append(page)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(target.as_uri() if isinstance(target, Path) else target)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
     assert not errors

@@ -14,6 +14,8 @@ from pairsift.core.masking import mask, mask_message
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_TEMPLATE_FOLDERS = ("templates", "server/static")
+
 
 def render(template: str, **values: Any) -> str:
     """Fill one of the pages in `templates/`. Every value is masked and escaped.
@@ -45,10 +47,21 @@ def _truncated(environment: jinja2.Environment, text: str, *arguments: Any, **op
     return do_truncate(environment, mask(text), *arguments, **options)
 
 
+def _split_after(text: str, length: int) -> tuple[str, str]:
+    """A masked text's opening, of whole words if it has spaces, and its rest. A short rest is not split off."""
+    masked = mask(text)
+    if len(masked) <= 1.25 * length:
+        return masked, ""
+    last_space = masked.rfind(" ", length // 2, length)
+    end = last_space if last_space > 0 else length
+    return masked[:end], masked[end:]
+
+
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pairsift.web"),
+        # The reports take their colours from the servers' base.css.
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader("pairsift.web", name) for name in _TEMPLATE_FOLDERS]),
         autoescape=True,
         finalize=_masked,
         undefined=jinja2.StrictUndefined,
@@ -57,5 +70,6 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters["image"] = _image_address
     environment.filters["truncate"] = _truncated
+    environment.filters["split_after"] = _split_after
     environment.filters["count"] = "{:,}".format
     return environment

@@ -23,12 +23,19 @@ def word_diff(a: str, b: str) -> tuple[Marked, Marked]:
         same_b = {block.b + step for block in blocks for step in range(block.size)}
     else:
         same_a, same_b = _unremarkable(stems_a, stems_b), _unremarkable(stems_b, stems_a)
-    return _runs(tokens_a, same_a), _runs(tokens_b, same_b)
+    return _runs(tokens_a, same_a) + _rest(a, tokens_a), _runs(tokens_b, same_b) + _rest(b, tokens_b)
 
 
 def _tokens(text: str) -> list[str]:
-    """Words and signs, each with the space before it."""
-    return _TOKEN.findall(text if len(text) <= LONGEST else text[:LONGEST] + " …")
+    """Words and signs, each with the space before it. Comparing more than the opening would take too long."""
+    tokens = _TOKEN.findall(text[:LONGEST])
+    return tokens if len(text) <= LONGEST else tokens[:-1]  # the last may be half a word
+
+
+def _rest(text: str, tokens: list[str]) -> Marked:
+    """What follows the tokens that were compared."""
+    rest = text[sum(map(len, tokens)) :]
+    return [(rest, False)] if rest.strip() else []
 
 
 def _stems(tokens: list[str]) -> list[str]:
