@@ -17,7 +17,8 @@ ADDRESS = "https://example.org/" + "segment" * 30
 IDS = ["QM-101", "QM-1010", "QM-101.2", "XQM-101", "REQ_LOGIN", "REQ_LOGIN_TIMEOUT", *(f"R{n}" for n in range(67))]
 OWN_PAGE = """{% extends "base.html" %}{% from "macros.html" import folded, search %}
 {% block content %}<h2>Notes</h2>{{ search("notes", "Search") }}
-<table id="notes" class="sortable" data-print-rows="2"><thead><tr><th>text</th><th class="number">count</th></tr></thead>
+<table id="notes" class="sortable" data-print-rows="2">
+<thead><tr><th>text</th><th class="number">count</th></tr></thead>
 <tbody>{% for text, number in rows %}<tr><td>{{ folded(text, 40) }}</td><td class="number">{{ number }}</td></tr>
 {% endfor %}</tbody></table>{% endblock %}"""
 
@@ -73,7 +74,9 @@ def test_back_brings_the_same_rows_in_the_same_order(report, open_page):
 
 def test_print_has_every_row_and_its_marks_or_says_what_was_searched(report, open_page):
     page = open_page(report, color_scheme="dark")
-    assert set(re.findall(r"other\d+", printed(page))) == {f"other{number}" for number in range(73)}
+    text = printed(page)
+    assert set(re.findall(r"other\d+", text)) == {f"other{number}" for number in range(73)}
+    assert text.count("finding score requirement") > 1  # on each page
     page.fill("input", "QM-101")
     assert "Showing the 1 of 73 rows with “QM-101”" in printed(page)
     with pdfplumber.open(io.BytesIO(page.pdf())) as document:
