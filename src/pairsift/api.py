@@ -4,16 +4,16 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from pairsift.core.errors import PairsiftError, explainable
-from pairsift.runs.session import packaged_parameters, run_pipeline
+from pairsift.runs.session import packaged_settings, run_pipeline
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from pairsift.readers.reading import Reading
-    from pairsift.runs.configuration import Settings
+    from pairsift.triage.queries import Candidate, Query
 
 Location = str | os.PathLike[str]
 Files = Location | Sequence[Location]
@@ -53,18 +53,22 @@ def find_duplicates(files: Files, out: Location, **settings: Any) -> "DataFrame"
 
 def likely_originals(text: str, files: Files, **settings: Any) -> "DataFrame":
     """The reports of a tracker that a new one, whose first line is its title, probably duplicates."""
-    from pairsift.core.markup import clean_report
-    from pairsift.models.classifier import Classifier
-    from pairsift.models.ranker import Ranker
-    from pairsift.models.storage import load_model
-    from pairsift.readers.reports import read_reports
-    from pairsift.scans.duplicates.scan import query
+    from pairsift.triage.queries import Query, as_pairs
 
-    chosen = _resolved("duplicates", settings)
-    # `load_model` refuses a model of another task, and with it any other kind.
-    model = cast(Ranker | Classifier, load_model(Path(chosen.model), "duplicates")) if chosen.model else None
-    reports = read_reports(_paths(files), chosen.read).table
-    return query(clean_report(text), reports, chosen.duplicates, chosen.top, model)
+    query = Query.from_text(text)
+    return as_pairs(query, nearest_reports(query, files, settings), every_label=settings.get("top") is not None)
+
+
+def nearest_reports(query: "Query", files: Files, settings: dict[str, Any]) -> list["Candidate"]:
+    """The reports of an export that are nearest to a query, whatever their label. The command shares this."""
+    from pairsift.triage.exports import cached_tracker
+    from pairsift.triage.queries import DEFAULT_TOP
+    from pairsift.triage.tracker import Ranking
+
+    chosen = packaged_settings("duplicates", settings)
+    ranking = Ranking.load(chosen.duplicates, chosen.model)
+    with explainable(), cached_tracker(_paths(files), chosen.read, ranking) as tracker:
+        return tracker.find_matches(query, chosen.top or DEFAULT_TOP)
 
 
 def likely_problems(action: str, stories: "DataFrame", top: int = 10, model: Location | None = None) -> "DataFrame":
@@ -72,7 +76,7 @@ def likely_problems(action: str, stories: "DataFrame", top: int = 10, model: Loc
     from pairsift.models.storage import load_classifier
     from pairsift.scans.stories import inference
 
-    chosen = _resolved("stories", {"model": model})
+    chosen = packaged_settings("stories", {"model": model})
     classifier = load_classifier(Path(chosen.model), "stories") if chosen.model else None
     return inference.likely_problems(action, stories, top, classifier)
 
@@ -106,13 +110,6 @@ def _scan(name: str, files: Files, out: Location, settings: dict[str, Any]) -> "
 
     run_pipeline(name, Path(out), {"input": _listed(files), **settings})
     return pd.read_parquet(Path(out).expanduser() / "stages" / f"{name}.parquet")
-
-
-def _resolved(task: str, settings: dict[str, Any]) -> "Settings":
-    """The packaged settings with the caller's on top, checked as a pipeline's are."""
-    from pairsift.runs.configuration import nested, resolve
-
-    return resolve(packaged_parameters(), nested(settings) | {"task": task})
 
 
 def _paths(files: Files) -> list[Path]:

@@ -10,6 +10,7 @@ from pairsift.cli.console import mask_log_messages
 from pairsift.cli.duplicates import duplicates
 from pairsift.cli.flags import explained
 from pairsift.cli.reading import read
+from pairsift.cli.serve import serve
 from pairsift.cli.stories import stories
 from pairsift.cli.studies import download, sweep
 from pairsift.cli.training import predict, train
@@ -27,7 +28,9 @@ class _GroupWithKedroRun(click.Group):
         return click.Command("run", callback=explained(run.callback), params=run.params, help=run.help)
 
 
-@click.group(cls=_GroupWithKedroRun, commands=[read, stories, conflicts, duplicates, train, predict, sweep, download])
+@click.group(
+    cls=_GroupWithKedroRun, commands=[read, stories, conflicts, duplicates, serve, train, predict, sweep, download]
+)
 @click.version_option(package_name="pairsift")
 def cli() -> None:
     """Learn how two software sentences relate from few, noisy labels."""

@@ -3,9 +3,12 @@
 import importlib
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pairsift.core.errors import PairsiftError, explainable
+
+if TYPE_CHECKING:
+    from pairsift.runs.configuration import Settings
 
 _LOGGING_VARIABLE = "KEDRO_LOGGING_CONFIG"
 _PACKAGE = Path(__file__).parents[1]
@@ -18,6 +21,13 @@ def packaged_parameters() -> dict[str, Any]:
     import yaml
 
     return yaml.safe_load((CONF / "base" / "parameters.yml").read_bytes())
+
+
+def packaged_settings(task: str, settings: dict[str, Any]) -> "Settings":
+    """The packaged settings with the caller's on top, checked as a pipeline's are."""
+    from pairsift.runs.configuration import nested, resolve
+
+    return resolve(packaged_parameters(), nested(settings) | {"task": task})
 
 
 def start_logging() -> None:
