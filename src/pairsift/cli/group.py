@@ -9,6 +9,7 @@ from pairsift.cli.conflicts import conflicts
 from pairsift.cli.console import mask_log_messages
 from pairsift.cli.duplicates import duplicates
 from pairsift.cli.flags import explained
+from pairsift.cli.github import github
 from pairsift.cli.reading import read
 from pairsift.cli.serve import serve
 from pairsift.cli.stories import stories
@@ -29,7 +30,8 @@ class _GroupWithKedroRun(click.Group):
 
 
 @click.group(
-    cls=_GroupWithKedroRun, commands=[read, stories, conflicts, duplicates, serve, train, predict, sweep, download]
+    cls=_GroupWithKedroRun,
+    commands=[read, stories, conflicts, duplicates, serve, github, train, predict, sweep, download],
 )
 @click.version_option(package_name="pairsift")
 def cli() -> None:

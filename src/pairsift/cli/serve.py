@@ -33,7 +33,6 @@ def serve(
 
     The index is kept in the output folder. Without FILES, the server goes on from what that holds.
     """
-    from pairsift.triage.queries import Query
     from pairsift.triage.served import take_export
     from pairsift.triage.tracker import Ranking, Tracker, held_store
     from pairsift.web.server.listener import listen
@@ -49,7 +48,7 @@ def serve(
             take_export(store, [file.expanduser() for file in files], settings.read)
         click.echo("Opening the index.", err=True)
         tracker = Tracker(store, ranking)
-        tracker.find_matches(Query("Warm up", "The first query loads the models."), top=1)
+        tracker.warm_up()
         app = triage_app(tracker, listener.token)
         run(app, listener, lambda url: click.echo(f"Serving {len(tracker):,} reports at {url}"))
         tracker.save()

@@ -89,6 +89,10 @@ class Tracker:
             candidates = [Candidate(match, report) for match in matches if (report := self.store.get(match.id))]
         return candidates[:top]
 
+    def warm_up(self) -> None:
+        """Fetch and load the models, as the first query otherwise would."""
+        self.find_matches(Query("Warm up", "The first query loads the models."), top=1)
+
     def put(self, report: Report, notes: Sequence[tuple[str, str]] = ()) -> None:
         """Add or replace a report. It is on disk, together with the named `notes`, when this returns."""
         with self.lock:
