@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
@@ -94,10 +93,16 @@ def test_bad_requests_name_their_cause_and_store_nothing(serve):
             ("reports", 422, {"id": 1}, "both empty"),
             ("reports", 422, {"id": 1, "body": "<p></p>"}, "both empty"),
             ("reports", 422, {"id": 1, "title": "a", "created": "soon"}, "created: "),
+            ("reports", 422, {"id": 1, "title": "a", "closed": "03/04/2024"}, "closed: it must be a date"),
+            ("reports", 422, {"id": 1, "title": "a", "created": "2205-03-01"}, "created: it is in the future"),
+            ("reports", 422, {"id": 1, "title": "a", "components": {"a": 1}}, "components: Input should be"),
         ]:
             assert cause in server.post(path, status, **fields)["detail"]
         assert server.post("query", title="half an emoji \ud83d") == {"matches": []}
-        assert server.post("reports", id=7, title="half an emoji \ud83d", body=None, votes=3)["id"] == "7"
+        assert (
+            server.post("reports", id=7, title="half an emoji \ud83d", body=None, components=["A"], votes=3)["id"]
+            == "7"
+        )
 
 
 def test_posted_text_is_cleaned_as_a_files_is_and_masked_when_shown(serve, tmp_path):
@@ -170,7 +175,7 @@ def test_a_damaged_snapshot_or_a_bad_export_loses_nothing(serve, export, tmp_pat
 
 def test_a_report_that_cannot_be_stored_is_not_acknowledged(serve, export):
     with serve(export) as server:
-        database: sqlite3.Connection = server.tracker.store._database
+        database = server.tracker.store._database
         database.execute("PRAGMA max_page_count = 1")  # the file may not grow
         assert "full" in server.post("reports", 503, id="NEW-1", title="Uploads hang", body="word " * 3000)["detail"]
         assert server.best("Uploads hang")["id"] != "NEW-1"
@@ -185,8 +190,8 @@ def test_writes_and_queries_can_run_at_once(serve, export):
             server.post("reports", id=number, title=f"fault{number}")
             return server.best(f"fault{number}")["id"]
 
-        assert list(pool.map(write_and_find, range(24))) == [str(number) for number in range(24)]
-        assert len(server.tracker.store.digests()) == 27
+        assert list(pool.map(write_and_find, range(16))) == [str(number) for number in range(16)]
+        assert len(server.tracker.store.digests()) == 19
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from pairsift.readers.layouts import tidy
+from pairsift.readers.dates import read_dates
+from pairsift.readers.layouts import Match, tidy
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.records import Record, flat_table
 from pairsift.readers.reports import reports_from
@@ -51,8 +52,14 @@ def read_records(records: Sequence[Record]) -> list[Report]:
     cells = flat_table(records)
     if cells.empty or tidy(cells["title"] + cells["body"]).eq("").all():
         return []
-    table = Table("the report", "", Path(), cells, headed=True, unit="record")
-    return from_table(reports_from([table], ReadOptions()).table.assign(tracker=""))
+    return from_table(reports_from([_unnamed(cells)], ReadOptions()).table)
+
+
+def read_date(text: str) -> datetime | None:
+    """A date in any spelling that an export may use; None if it is blank. One that is ambiguous is an error."""
+    match = Match(_unnamed(flat_table([{"date": text}])), {"date": "date"})
+    [date] = read_dates(match, date_format=None)
+    return None if pd.isna(date) else date.to_pydatetime(warn=False)
 
 
 def from_table(table: pd.DataFrame) -> list[Report]:
@@ -65,3 +72,7 @@ def as_table(reports: Iterable[Report]) -> pd.DataFrame:
     """A table like that of `read_reports`."""
     types = {name: "datetime64[us]" if name in _DATES else "str" for name in Report.model_fields}
     return pd.DataFrame([report.model_dump() for report in reports], columns=list(types)).astype(types)
+
+
+def _unnamed(cells: pd.DataFrame) -> Table:
+    return Table(file="", sheet="", origin=Path(), cells=cells, headed=True, unit="record")

@@ -75,6 +75,8 @@ async def _refuse_unroutable(request: Request, error: HTTPException) -> JSONResp
         detail = "The body is not UTF-8."
     elif isinstance(error.__cause__, RecursionError):
         detail = "The body is nested too deeply."
+    elif isinstance(error.__cause__, ValueError):
+        detail = f"The body cannot be read as JSON: {error.__cause__}."
     elif error.status_code == 404 and detail == "Not Found":
         detail = "There is no such path. /openapi.json lists them."
     elif error.status_code == 405:

@@ -1,5 +1,6 @@
 """The routes of `pairsift serve`."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException
@@ -7,14 +8,16 @@ from fastapi.responses import FileResponse
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field
 
 from pairsift.core.errors import PairsiftError
+from pairsift.readers.records import as_text
 from pairsift.triage.queries import DEFAULT_TOP, Answer, Query, as_answer
-from pairsift.triage.reports import Report, read_records
+from pairsift.triage.reports import Report, read_date, read_records
 from pairsift.triage.served import post_report
 from pairsift.triage.tracker import Tracker
 from pairsift.web.server.app import STATIC, create_app
 
 MAX_TOP = 100
 MAX_ID_CHARACTERS = 200
+CLOCKS_APART = timedelta(days=1)  # a date without a zone may be a local one
 
 
 def _as_text(value: Any) -> Any:
@@ -32,8 +35,26 @@ def _as_id(text: str) -> str:
     return text.strip()
 
 
+def _as_date(text: str) -> str:
+    try:
+        date = read_date(text)
+    except PairsiftError:  # the reader's own message speaks of columns and flags
+        raise ValueError("it must be a date that can be read in only one way, such as 2025-03-01T09:30:00Z") from None
+    if date is None:
+        return ""
+    if date.replace(tzinfo=UTC) > datetime.now(UTC) + CLOCKS_APART:  # it would make every other report look old
+        raise ValueError("it is in the future")
+    return date.isoformat()
+
+
+def _joined(value: Any) -> Any:
+    return as_text(value) if isinstance(value, list) else value
+
+
 Text = Annotated[str, BeforeValidator(_as_text)]
 Id = Annotated[Text, AfterValidator(_as_id)]
+Date = Annotated[Text, AfterValidator(_as_date)]
+Names = Annotated[Text, BeforeValidator(_joined, json_schema_input_type=str | list[str])]
 
 
 class ReportText(BaseModel):
@@ -56,12 +77,12 @@ class ReportRequest(ReportText):
     """A new or edited report. Its title and body are replaced; another field that is left out stays as it was."""
 
     id: Id
-    created: Text = Field("", validation_alias=AliasChoices("created", "created_at"), description="A date")
-    closed: Text = Field("", validation_alias=AliasChoices("closed", "closed_at"), description="A date")
+    created: Date = Field("", validation_alias=AliasChoices("created", "created_at"), description="A date")
+    closed: Date = Field("", validation_alias=AliasChoices("closed", "closed_at"), description="A date")
     status: Text = Field("", validation_alias=AliasChoices("status", "state"))
     resolution: Text = Field("", validation_alias=AliasChoices("resolution", "state_reason"))
     url: Text = Field("", description="The report's web page")
-    components: Text | list[Text] = ""
+    components: Names = ""
     duplicates: Text = Field(
         "", validation_alias=AliasChoices("duplicate_of", "duplicates"), description="The id of its original"
     )
@@ -112,10 +133,7 @@ def triage_app(tracker: Tracker, token: str | None) -> FastAPI:
 
 
 def _cleaned(request: ReportRequest) -> Report:
-    try:
-        reports = read_records([request.model_dump(exclude={"duplicates"})])
-    except PairsiftError as error:  # the reader's own message speaks of columns and flags
-        raise HTTPException(422, "created: it must be a date, such as 2025-03-01T09:30:00Z.") from error
+    reports = read_records([request.model_dump(exclude={"duplicates"})])
     if not reports or not reports[0].text.strip():
         raise HTTPException(422, "A report needs text: its title and body are both empty.")
     # The reader would drop the link, since the original is not among the records that it was given.
