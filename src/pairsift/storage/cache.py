@@ -76,7 +76,7 @@ def cached_map(
     """
     prefix = digest(key)
     items = list(items)
-    addresses = {item: hashlib.blake2b(repr((prefix, item)).encode(), digest_size=16).digest() for item in items}
+    addresses = {item: _address(prefix, item) for item in items}
     stored = _read(list(addresses.values()))
     missing = [item for item, address in addresses.items() if address not in stored]
     with progress(label, len(missing) if len(missing) > 1 else 0) as bar:
@@ -94,6 +94,24 @@ def cached_map(
 def cached(key: Any, compute: Callable[[], Value], codec: Codec[Value]) -> Value:
     """The value stored under `key`, computed first if there is none."""
     return cached_map(key, [""], lambda _: [compute()], codec)[0]
+
+
+def look_up(key: Any, items: Iterable[Item], codec: Codec[Value]) -> dict[Item, Value]:
+    """The values of those items that are stored under `key`, for work that may fail and so cannot be a `cached_map`."""
+    prefix = digest(key)
+    item_at = {_address(prefix, item): item for item in items}
+    return {item_at[address]: codec.decode(raw) for address, raw in _read(list(item_at)).items()}
+
+
+def store(key: Any, item: Any, value: Value, codec: Codec[Value]) -> None:
+    """Keep one item's value for `look_up`."""
+    with _database() as database:
+        entry = (_address(digest(key), item), codec.encode(value))
+        database.execute("INSERT OR REPLACE INTO entries VALUES (?, ?)", entry)
+
+
+def _address(prefix: str, item: Any) -> bytes:
+    return hashlib.blake2b(repr((prefix, item)).encode(), digest_size=16).digest()
 
 
 def _read(addresses: Sequence[bytes]) -> dict[bytes, bytes]:

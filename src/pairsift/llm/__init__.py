@@ -1,0 +1,1 @@
+"""Asking a language model that the user names: requests, answers and their checks."""

@@ -1,0 +1,80 @@
+"""The account of one run's requests, for the console, the report and MLflow."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from pairsift.core.masking import mask_message
+from pairsift.llm.answers import LONGEST_REMARK, Failure
+from pairsift.llm.options import LlmOptions
+
+_ADVICE = {
+    Failure.AWAITED: "Have requests.jsonl answered, save the answers beside it as responses.jsonl, and run again.",
+    Failure.OVER_BUDGET: "Raise --llm-budget, or run again to go on.",
+    Failure.CUT_OFF: "Raise llm.answer_tokens, or lower llm.request_tokens.",
+    Failure.TIMED_OUT: "Raise llm.timeout, or lower llm.parallel.",
+    Failure.UNREACHABLE: "Check the address, and that the server is running.",
+}
+
+
+class UsageSummary(TypedDict, total=False):
+    """`Usage` as JSON. It is empty when no language model was named."""
+
+    notice: str
+    unanswered: int
+    figures: dict[str, float | dict[str, float]]
+    tags: dict[str, str]
+
+
+@dataclass
+class Usage:
+    """Tokens are this run's alone: as the server counts them, or else estimated."""
+
+    options: LlmOptions
+    prompt_version: str
+    requests: int = 0
+    cached: int = 0
+    prompt_tokens: int = 0
+    answer_tokens: int = 0
+    rejected_items: int = 0
+    failures: Counter[Failure] = field(default_factory=Counter)  # of the requests that stayed unanswered
+    detail: str = ""  # the server's words about the first of them
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.answer_tokens
+
+    @property
+    def unanswered(self) -> int:
+        return self.failures.total()
+
+    def notice(self) -> str:
+        """Who answered how much, and what went unanswered and why."""
+        source = f"at {self.options.url}" if self.options.url else "through batch files"
+        answered = f"{self.requests - self.unanswered:,} of {self.requests:,}"
+        sentences = [f"The language model {self.options.model}, {source}, answered {answered} requests."]
+        if self.rejected_items:
+            sentences.append(f"Left out for ids or quotes not in the request: {self.rejected_items:,} of its claims.")
+        if self.unanswered:
+            causes = ", ".join(f"{self.failures[cause]:,} {cause}" for cause in Failure if self.failures[cause])
+            sentences.append(f"Unanswered: {causes}. These keep the local result, if there is one.")
+            sentences.append(" ".join(mask_message(self.detail).split())[:LONGEST_REMARK])
+            sentences += [advice for cause, advice in _ADVICE.items() if self.failures[cause]]
+        return " ".join(sentence for sentence in sentences if sentence)
+
+    def summary(self) -> UsageSummary:
+        counts: dict[str, float] = {
+            "requests": self.requests,
+            "cached": self.cached,
+            "unanswered": self.unanswered,
+            "rejected_items": self.rejected_items,
+            "prompt_tokens": self.prompt_tokens,
+            "answer_tokens": self.answer_tokens,
+        }
+        counts |= {f"failures.{cause.name.lower()}": count for cause, count in self.failures.items()}
+        return UsageSummary(
+            notice=self.notice(),
+            unanswered=self.unanswered,
+            figures={"llm": counts},
+            tags={"llm.prompt_version": self.prompt_version},
+        )
