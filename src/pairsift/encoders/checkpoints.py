@@ -15,12 +15,14 @@ from pairsift.storage.resources import resources_dir
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"
 SMALL_INFERENCE = "cross-encoder/nli-deberta-v3-xsmall"
 LARGE_INFERENCE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 REVISIONS = {
     ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     LARGE_ENCODER: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     INFERENCE: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     SMALL_INFERENCE: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     LARGE_INFERENCE: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",

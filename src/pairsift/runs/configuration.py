@@ -15,6 +15,7 @@ from pairsift.core.tasks import TASKS, Task, TaskName
 from pairsift.denoising.options import DenoiseOptions
 from pairsift.evaluation.options import ChoiceOptions
 from pairsift.events.options import EventOptions
+from pairsift.llm.options import LlmOptions
 from pairsift.models.options import ModelName, ModelOptions
 from pairsift.readers.options import ReadOptions
 from pairsift.sampling.options import NegativeOptions, SplitOptions
@@ -93,6 +94,7 @@ class Settings(ModelOptions):
     stories: StoryOptions = StoryOptions()
     conflicts: ConflictOptions = ConflictOptions()
     duplicates: DuplicateOptions = DuplicateOptions()
+    llm: LlmOptions = LlmOptions()
     tracking: TrackingOptions = TrackingOptions()
 
     @property

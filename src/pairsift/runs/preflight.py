@@ -6,6 +6,7 @@ from typing import Any
 from pairsift.augmentation.cases import AugmentOptions
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders.pretrained import check_checkpoint
+from pairsift.llm.options import LlmOptions
 from pairsift.models.options import ModelOptions
 from pairsift.runs.configuration import flattened
 from pairsift.runs.selection import ModelSelection
@@ -16,6 +17,8 @@ def check_parameters(values: Iterable[Any], task: str) -> None:
     for value in values:
         if isinstance(value, ModelSelection):
             _check_checkpoints(value)
+        elif isinstance(value, LlmOptions):
+            value.check()
         elif isinstance(value, AugmentOptions) and value.enabled:
             from pairsift.augmentation.methods import check
 

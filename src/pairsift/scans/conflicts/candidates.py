@@ -11,12 +11,14 @@ from pairsift.models.classifier import Classifier
 from pairsift.models.storage import BUNDLED
 from pairsift.scans.conflicts.options import ConflictOptions
 
+BUNDLED_RETRIEVER = str(BUNDLED / "conflicts" / "retriever")
+
 
 def retriever_of(model: Classifier) -> str:
     """The encoder that finds a model's candidates: its own if it has one, and otherwise the bundled model's."""
     if isinstance(model.scorer, Cascade):
         return model.scorer.retriever.checkpoint
-    return str(BUNDLED / "conflicts" / "retriever")
+    return BUNDLED_RETRIEVER
 
 
 def find_candidates(requirements: pd.DataFrame, options: ConflictOptions, encoder: str) -> pd.DataFrame:

@@ -1,0 +1,150 @@
+"""A language model reads a specification, and what it finds is combined with the local judge's scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pairsift.core.pairs import text_key
+from pairsift.encoders.checkpoints import MULTILINGUAL_ENCODER
+from pairsift.encoders.pretrained import embed
+from pairsift.llm.answers import Answer
+from pairsift.llm.asking import ask
+from pairsift.llm.conflicts import CONFLICTS, Finding, RequirementList, Section
+from pairsift.llm.options import LlmOptions
+from pairsift.llm.prompts import count_tokens, sendable
+from pairsift.llm.usage import Usage
+from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, specifications
+from pairsift.scans.conflicts.groups import overlapping_groups, size_in_request
+from pairsift.scans.conflicts.languages import is_foreign
+from pairsift.scans.conflicts.options import ConflictOptions
+
+LONGEST_TEXT_SHARE = 0.125  # of a request
+LONGEST_HEADING = 30  # tokens
+PAIR = ["a", "b"]
+_CLAIM_TYPES = {"a": int, "b": int, "group": int, "kind": str, "confidence": float, "reason": str}
+
+
+@dataclass(frozen=True)
+class _Group:
+    """One request: `positions[n - 1]` is the row of the requirement with the number n."""
+
+    positions: np.ndarray
+    question: RequirementList
+
+
+def read_lists(
+    requirements: pd.DataFrame, scored: pd.DataFrame, options: ConflictOptions, llm: LlmOptions
+) -> tuple[pd.DataFrame, Usage]:
+    """A verdict on each pair that the model named, and on each of the `scored` pairs that it read and passed over.
+
+    A verdict has `a`, `b`, the chances `conflict` and `duplicate`, and a `reason`.
+    """
+    rows = _as_sent(requirements, options, llm)
+    local_findings = scored[scored["label"] != "neutral"]
+    groups = [
+        _numbered(rows.loc[members])
+        for _, one_list in rows.groupby("list")
+        for members in _members_of_groups(one_list, local_findings, options, llm)
+    ]
+    answers, usage = ask(CONFLICTS, [group.question for group in groups], llm)
+    answered = [(group, answer) for group, answer in zip(groups, answers, strict=True) if answer]
+    verdicts = _verdicts(answered, scored)
+    sides = rows["side"]
+    return verdicts[sides[verdicts["a"]].array != sides[verdicts["b"]].array], usage
+
+
+def combine(
+    requirements: pd.DataFrame, scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float, weight: float
+) -> pd.DataFrame:
+    """The `scored` pairs and the model's new ones, with a `reason`. A pair without a verdict stays as it was."""
+    pairs = scored.merge(verdicts, how="outer", on=PAIR)
+    for name in ("id", "text"):
+        for side in PAIR:
+            pairs[f"{name}_{side}"] = requirements[name].iloc[pairs[side]].array
+    has_verdict = pairs["conflict"].notna()
+    foreign = is_foreign(requirements).to_numpy()
+    weights = np.where(foreign[pairs["a"]] | foreign[pairs["b"]], 1, weight)
+    for ours, theirs in (("score", "conflict"), ("p_duplicate", "duplicate")):
+        local = pairs[ours].fillna(0)  # a pair that was no candidate
+        pairs[ours] = local.mask(has_verdict, weights * pairs[theirs] + (1 - weights) * local)
+    labels = np.select([pairs["score"] >= threshold, pairs["p_duplicate"] >= 0.5], ["conflict", "duplicate"], "neutral")
+    pairs["label"] = pairs["label"].mask(has_verdict, labels)
+    return pairs.assign(reason=pairs["reason"].fillna("")).drop(columns=["conflict", "duplicate"])
+
+
+def _as_sent(requirements: pd.DataFrame, options: ConflictOptions, llm: LlmOptions) -> pd.DataFrame:
+    """Each distinct requirement, by its position, in an order in which ids and the order of rows play no part."""
+    rows = requirements.reset_index(drop=True)
+    rows = rows.assign(list=specifications(rows, options), foreign=is_foreign(rows), key=rows["text"].map(text_key))
+    rows["side"] = rows["file"].factorize(sort=True)[0] if options.across_files else rows.index
+    same = ["list", "side", "key"] if options.across_files else ["list", "key"]
+    rows = rows.sort_values(["text", "file"], kind="stable").drop_duplicates(same)
+
+    last_headings = rows["section"].fillna("").map(lambda path: " > ".join(path.split(" > ")[-2:]))
+    rows["heading"] = last_headings.map(lambda heading: sendable(heading, LONGEST_HEADING))
+    if options.across_files:
+        rows["heading"] = ("Document " + (rows["side"] + 1).astype(str) + " > " + rows["heading"]).str.rstrip(" >")
+    longest = int(LONGEST_TEXT_SHARE * llm.request_tokens)
+    rows["sent"] = rows["text"].map(lambda text: sendable(text, longest))
+    return rows.assign(tokens=rows["sent"].map(count_tokens), heading_tokens=rows["heading"].map(count_tokens))
+
+
+def _members_of_groups(
+    rows: pd.DataFrame, local_findings: pd.DataFrame, options: ConflictOptions, llm: LlmOptions
+) -> list[pd.Index]:
+    if len(rows) < 2:
+        return []
+    if CONFLICTS.tokens + size_in_request(rows).sum() <= llm.request_tokens:
+        return [rows.index]
+    encoder = options.encoder or (MULTILINGUAL_ENCODER if rows["foreign"].any() else BUNDLED_RETRIEVER)
+    vectors = embed(rows["text"].tolist(), encoder)
+    ends = np.column_stack([rows.index.get_indexer(local_findings[side]) for side in PAIR])
+    wanted_pairs = ends[(ends >= 0).all(axis=1)]
+    groups = overlapping_groups(rows, vectors, wanted_pairs, llm.request_tokens, CONFLICTS.tokens)
+    return [rows.index[members] for members in groups if len(members) > 1]
+
+
+def _numbered(members: pd.DataFrame) -> _Group:
+    members = members.sort_values(["heading", "sent"], kind="stable").assign(number=range(1, len(members) + 1))
+    sections = [
+        Section(heading=heading, requirements=dict(zip(part["number"], part["sent"], strict=True)))
+        for heading, part in members.groupby("heading")
+    ]
+    return _Group(members.index.to_numpy(), RequirementList(sections=sections))
+
+
+def _verdicts(answered: list[tuple[_Group, Answer[Finding]]], scored: pd.DataFrame) -> pd.DataFrame:
+    """Where groups overlap, a pair is read several times. Silence is weaker evidence than a claim."""
+    claims = _claims(answered)
+    accepted = claims[claims["kind"] != "rejected"].sort_values("confidence", ascending=False, kind="stable")
+    pairs = pd.concat([scored[PAIR], accepted[PAIR]]).drop_duplicates()
+    members = [(position, number) for number, (group, _) in enumerate(answered) for position in group.positions]
+    membership = pd.DataFrame(members, columns=["a", "group"], dtype=int)
+    readings = pairs.merge(membership).merge(membership.rename(columns={"a": "b"}))
+    first_claims = pd.concat([accepted, claims]).drop_duplicates([*PAIR, "group"])
+    readings = readings.merge(first_claims, how="left").query("kind != 'rejected'")
+
+    verdicts = {}
+    for kind in ("conflict", "duplicate"):
+        chances = readings["confidence"].where(readings["kind"] == kind, 0).groupby([readings["a"], readings["b"]])
+        verdicts[kind] = (chances.max() + chances.mean()) / 2
+    reasons = accepted.drop_duplicates(PAIR)[[*PAIR, "reason"]]
+    return pd.DataFrame(verdicts).reset_index().merge(reasons, how="left").fillna({"reason": ""})
+
+
+def _claims(answered: list[tuple[_Group, Answer[Finding]]]) -> pd.DataFrame:
+    """A row for each finding. One with invented quotes is "rejected": its pair is neither found nor cleared."""
+    claims = []
+    for number, (group, answer) in enumerate(answered):
+        position_of = dict(enumerate(group.positions, start=1))
+        kinds = [*(finding.kind for finding in answer.items), *["rejected"] * len(answer.rejected)]
+        for finding, kind in zip([*answer.items, *answer.rejected], kinds, strict=True):
+            if finding.a not in position_of or finding.b not in position_of:
+                continue
+            ends = [(position_of[finding.a], finding.quote_a), (position_of[finding.b], finding.quote_b)]
+            (a, quote_a), (b, quote_b) = sorted(ends)
+            link = "and" if kind == "duplicate" else "against"
+            reason = f'"{quote_a}" {link} "{quote_b}": {finding.reason}'
+            claims.append((a, b, number, kind, finding.confidence / 100, reason))
+    return pd.DataFrame(claims, columns=list(_CLAIM_TYPES)).astype(_CLAIM_TYPES)
