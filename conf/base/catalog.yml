@@ -3,6 +3,7 @@
 #   settings: [NAME]   the settings that say where an input is, so that later stages continue them
 #   result: true       it replaces the earlier file only once the whole run has succeeded
 #   saved_if: NAME     it stays in memory when that setting is off
+#   llm_usage: true    it counts a language model's unanswered requests, which the exit status reports
 #   mlflow: dataset    MLflow gets its digest and size; `summary` its figures, curves and tags; `artifact` the file
 
 _out: ${settings:output}
@@ -366,6 +367,16 @@ scored_requirement_pairs:
   filepath: ${_stages}/scored_requirement_pairs.parquet
   metadata: *model_output
 
+combined_requirement_pairs:
+  <<: *table
+  filepath: ${_stages}/combined_requirement_pairs.parquet
+  metadata: *model_output
+
+conflicts_llm_usage:
+  <<: *json
+  filepath: ${_stages}/conflicts_llm_usage.json
+  metadata: {<<: *model_output, mlflow: summary, llm_usage: true}
+
 conflict_scan:
   type: pairsift.runs.datasets.RecordFolder
   filepath: ${_stages}/conflict_scan
@@ -432,6 +443,13 @@ duplicates_summary:
   <<: *json
   filepath: ${_stages}/duplicates_summary.json
   metadata: {<<: *reporting, mlflow: summary}
+
+# conflicts and duplicates: a language model's verdicts, which are never mixed with people's marks
+
+llm_labels_sheet:
+  type: pairsift.runs.sheets.OptionalSheet
+  filepath: ${_out}/llm_labels.csv
+  metadata: *reporting
 
 # conflicts and duplicates: one file under two names, because a pipeline cannot write its own input
 

@@ -226,6 +226,21 @@
 #   model_candidates: 5  # Best candidates of each report that a trained model scores
 #   encoder: "sentence-transformers/all-MiniLM-L6-v2"  # The checkpoint that embeds reports. The bundled weights were fitted with the default
 
+# llm:
+#   model: null  # A language model to ask, by its server's name for it
+#   url: null  # The address of an OpenAI-compatible API, usually ending in /v1
+#   batch: null  # A folder for requests.jsonl and responses.jsonl, in place of `url`
+#   budget: 1000000  # The most tokens that one run may spend
+#   request_tokens: 8000  # The most tokens in one request
+#   answer_tokens: 16000  # The most tokens in one answer, reasoning included
+#   weight: 0.8  # Its share of a pair's score; the rest is the local model's
+#   unsure_share: 0.5  # Duplicates: the largest share of reports to ask about
+#   temperature: null  # Unset, the server's own
+#   send_schema: true  # Send the answer's JSON schema, which a few servers refuse
+#   parallel: 4  # Requests under way at one time
+#   timeout: 600  # Seconds to wait for one answer
+#   retries: 3  # Further tries after a rate limit, a server's error or a timeout
+
 # tracking:
 #   enabled: true  # Log the run in MLflow
 #   store: "mlruns"  # Folder of the SQLite store, unless `MLFLOW_TRACKING_URI` is set

@@ -7,6 +7,7 @@ import click
 
 from pairsift import api
 from pairsift.cli import flags
+from pairsift.llm.exit_status import exit_if_unanswered
 
 NEW_FINDINGS = 3  # 1 is an error and 2 a wrong command line
 
@@ -24,6 +25,7 @@ NEW_FINDINGS = 3  # 1 is an error and 2 a wrong command line
     help="Check the files only against each other.",
 )
 @click.option("--fail-on-new", is_flag=True, help=f"Exit with {NEW_FINDINGS} if a finding has no reviewed_label yet.")
+@flags.llm_flags
 @flags.set_flag
 @flags.explained
 @flags.reading_flags("id", "text", "source")
@@ -33,5 +35,6 @@ def conflicts(files: tuple[Path, ...], out: Path, fail_on_new: bool, overrides: 
     found = pairs["label"].value_counts()
     click.echo(f"To review: {found.get('conflict', 0):,} conflicts, {found.get('duplicate', 0):,} duplicates.")
     click.echo(f"Report: {out / 'report.html'}")
+    exit_if_unanswered()  # an incomplete scan proves nothing either way
     if fail_on_new and pairs["label"].ne("neutral").any():
         raise SystemExit(NEW_FINDINGS)

@@ -10,6 +10,7 @@ import click
 from pairsift.core.errors import PairsiftError, explainable
 from pairsift.core.masking import mask_message
 from pairsift.core.tasks import TASKS
+from pairsift.llm.exit_status import exit_if_unanswered
 
 Command = Callable[..., Any]
 
@@ -21,9 +22,11 @@ def explained(command: Command) -> Command:
     def wrapper(*arguments: Any, **options: Any) -> Any:
         try:
             with explainable():
-                return command(*arguments, **options)
+                result = command(*arguments, **options)
         except PairsiftError as error:
             raise click.ClickException(mask_message(str(error))) from error
+        exit_if_unanswered()
+        return result
 
     return wrapper
 
@@ -89,6 +92,19 @@ model_flag = click.option("--model", type=click.Path(path_type=Path), help="Scor
 set_flag = click.option(
     "--set", "overrides", multiple=True, metavar="KEY=VALUE", callback=parse_settings, help="Any setting; repeatable."
 )
+
+
+def llm_flags(command: Command) -> Command:
+    """Add the flags that name a language model. `as_settings` makes `llm.*` settings of them."""
+    options = [
+        click.option("--llm", "llm__model", metavar="MODEL", help="Also ask this language model."),
+        click.option("--llm-url", "llm__url", metavar="URL", help="The OpenAI-compatible API that gets your text."),
+        click.option("--llm-batch", "llm__batch", metavar="DIR", help="Exchange batch files in this folder instead."),
+        click.option("--llm-budget", "llm__budget", type=int, metavar="TOKENS", help="The most to spend (1000000)."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def server_flags(port: int) -> Callable[[Command], Command]:

@@ -47,7 +47,11 @@ class _Ledger(Generic[Question, Item]):
     """What has become of each distinct request. It starts from the cache, and adds each good reply to it at once."""
 
     def __init__(
-        self, prompt: Prompt[Question, Item], requests: list[Request], questions: Sequence[Question], options: LlmOptions
+        self,
+        prompt: Prompt[Question, Item],
+        requests: list[Request],
+        questions: Sequence[Question],
+        options: LlmOptions,
     ) -> None:
         self.prompt = prompt
         self.requests = {request.id: request for request in requests}

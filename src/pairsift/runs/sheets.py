@@ -24,6 +24,14 @@ class Sheet(LocalDataset):
         write_csv(data, self._filepath)
 
 
+class OptionalSheet(Sheet):
+    """A sheet that only some runs fill. The others leave the file as it is, or absent."""
+
+    def save(self, data: pd.DataFrame) -> None:
+        if len(data):
+            super().save(data)
+
+
 class ReviewSheet(Sheet):
     """A CSV file of pairs in which a person fills `reviewed_label`. It loads as their marks, and saving keeps them."""
 

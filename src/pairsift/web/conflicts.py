@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pairsift.core.masking import mask_table
+from pairsift.llm.usage import UsageSummary
 from pairsift.readers.reading import ReadingSummary
 from pairsift.sampling.groups import components
 from pairsift.scans.conflicts.scan import ConflictScan
@@ -22,7 +23,7 @@ class _Side:
     pieces: Marked
 
 
-def conflicts_page(scan: ConflictScan, reading: ReadingSummary) -> str:
+def conflicts_page(scan: ConflictScan, reading: ReadingSummary, llm: UsageSummary | None = None) -> str:
     """The open findings, and the conflicts that people have confirmed. `reading` is the reader's summary."""
     return render(
         "conflicts.html",
@@ -31,6 +32,7 @@ def conflicts_page(scan: ConflictScan, reading: ReadingSummary) -> str:
         confirmed=_rows(pd.DataFrame(scan.summary.get("confirmed_pairs", []))),
         summary=scan.summary,
         reading=reading,
+        llm=llm,
     )
 
 

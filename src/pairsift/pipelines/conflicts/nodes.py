@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from pairsift.llm.options import LlmOptions
+from pairsift.llm.teaching import labelled_pairs
+from pairsift.llm.usage import UsageSummary
 from pairsift.models.classifier import Classifier
 from pairsift.pipelines.summaries import scan_summary
 from pairsift.readers.options import ReadOptions
@@ -12,8 +15,10 @@ from pairsift.readers.reading import ReadingSummary
 from pairsift.readers.requirements import read_requirements
 from pairsift.runs.records import Summary
 from pairsift.scans.conflicts.candidates import find_candidates, retriever_of
+from pairsift.scans.conflicts.languages import judgeable, require_english
 from pairsift.scans.conflicts.options import ConflictOptions
 from pairsift.scans.conflicts.scan import ConflictScan, list_findings, score_candidates
+from pairsift.scans.conflicts.second_opinion import combine, read_lists
 from pairsift.web.conflicts import conflicts_page
 
 result_log = logging.getLogger("pairsift.result")
@@ -33,10 +38,29 @@ def find_requirement_candidates(
 
 
 def score_requirement_candidates(
-    requirements: pd.DataFrame, candidates: pd.DataFrame, model: Classifier, options: ConflictOptions
+    requirements: pd.DataFrame,
+    candidates: pd.DataFrame,
+    model: Classifier,
+    options: ConflictOptions,
+    own_model: str | None,
 ) -> pd.DataFrame:
-    """Every candidate with the model's label and score."""
-    return score_candidates(requirements, candidates, model, options)
+    """Every candidate with the model's label and score. The bundled model is given only English."""
+    return score_candidates(
+        requirements, candidates if own_model else judgeable(candidates, requirements), model, options
+    )
+
+
+def ask_about_requirements(
+    requirements: pd.DataFrame, scored: pd.DataFrame, options: ConflictOptions, llm: LlmOptions, own_model: str | None
+) -> tuple[pd.DataFrame, pd.DataFrame, UsageSummary]:
+    """The pairs with a language model's findings, and its verdicts as labels. Without one, the pairs pass through."""
+    if not llm.model:
+        if not own_model:
+            require_english(requirements)
+        return scored, pd.DataFrame(), {}
+    verdicts, usage = read_lists(requirements, scored, options, llm)
+    combined = combine(requirements, scored, verdicts, options.threshold, llm.weight)
+    return combined, labelled_pairs(verdicts, ["conflict", "duplicate"], llm.model), usage.summary()
 
 
 def list_conflicts(
@@ -51,7 +75,9 @@ def list_conflicts(
     return list_findings(requirements, scored, model, options, top, marks)
 
 
-def report_conflicts(scan: ConflictScan, reading: ReadingSummary) -> tuple[pd.DataFrame, pd.DataFrame, str, Summary]:
+def report_conflicts(
+    scan: ConflictScan, reading: ReadingSummary, usage: UsageSummary
+) -> tuple[pd.DataFrame, pd.DataFrame, str, Summary]:
     """The findings as a table, as a sheet for review and as a page."""
     result_log.info("%d pairs to review", len(scan.pairs))
-    return scan.pairs, scan.pairs, conflicts_page(scan, reading), scan_summary(reading, scan.summary)
+    return scan.pairs, scan.pairs, conflicts_page(scan, reading, usage), scan_summary(reading, scan.summary)

@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.conflicts.nodes import (
+    ask_about_requirements,
     find_requirement_candidates,
     list_conflicts,
     read_requirement_files,
@@ -28,15 +29,27 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 score_requirement_candidates,
-                inputs=["requirements", "requirement_candidates", "conflicts_model", "params:conflicts"],
+                inputs=[
+                    "requirements",
+                    "requirement_candidates",
+                    "conflicts_model",
+                    "params:conflicts",
+                    "params:model",
+                ],
                 outputs="scored_requirement_pairs",
                 name="score_requirement_candidates",
+            ),
+            Node(
+                ask_about_requirements,
+                inputs=["requirements", "scored_requirement_pairs", "params:conflicts", "params:llm", "params:model"],
+                outputs=["combined_requirement_pairs", "llm_labels_sheet", "conflicts_llm_usage"],
+                name="ask_about_requirements",
             ),
             Node(
                 list_conflicts,
                 inputs=[
                     "requirements",
-                    "scored_requirement_pairs",
+                    "combined_requirement_pairs",
                     "conflicts_model",
                     "reviewed_pairs",
                     "params:conflicts",
@@ -47,7 +60,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 report_conflicts,
-                inputs=["conflict_scan", "requirements_reading"],
+                inputs=["conflict_scan", "requirements_reading", "conflicts_llm_usage"],
                 outputs=["conflict_findings", "pairs_sheet", "report", "conflicts_summary"],
                 name="report_conflicts",
             ),

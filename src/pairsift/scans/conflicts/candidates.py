@@ -41,6 +41,12 @@ def specifications(requirements: pd.DataFrame, options: ConflictOptions) -> pd.S
     return requirements["document"].where(several & (not options.across_files), "")
 
 
+def with_texts(pairs: pd.DataFrame, requirements: pd.DataFrame) -> pd.DataFrame:
+    """Pairs of the positions `a` and `b`, with `id_a`, `id_b`, `text_a` and `text_b`."""
+    columns = {f"{name}_{side}": requirements[name].iloc[pairs[side]].array for name in ("id", "text") for side in "ab"}
+    return pairs.assign(**columns)
+
+
 def _within(rows: pd.DataFrame, options: ConflictOptions, encoder: str) -> np.ndarray:
     """The two positions of each candidate pair of one list."""
     # Copies would crowd out every other neighbour, so each is paired with its first and not searched again.

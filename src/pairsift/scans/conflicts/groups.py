@@ -10,7 +10,8 @@ import pandas as pd
 from pairsift.core.pairs import text_ids
 from pairsift.features.neighbours import Space, nearest
 
-MOST_COST = 4.6  # of a request, in its home's tokens. This leaves a margin under five times the list
+MOST_COST = 4.5  # of a request, in its home's tokens
+LEFTOVER_COST = 0.25  # in the list's tokens. The two leave a margin under five times the list
 TOKENS_PER_ENTRY = 2.5  # its number and punctuation
 TOKENS_PER_HEADING = 8
 PIVOT_ONE_IN = 16
@@ -24,18 +25,17 @@ def size_in_request(rows: pd.DataFrame) -> pd.Series:
 
 
 def overlapping_groups(
-    rows: pd.DataFrame, vectors: np.ndarray, wanted_pairs: np.ndarray, request_tokens: int, prompt_tokens: int
+    rows: pd.DataFrame, vectors: np.ndarray, request_tokens: int, prompt_tokens: int
 ) -> list[np.ndarray]:
     """The positions in each group.
 
     `rows` have `text`, what `size_in_request` needs, and `side`: rows of one side are not each other's neighbours.
-    `wanted_pairs` are pairs of positions that come before any neighbour.
     """
     rows = rows.reset_index(drop=True)
     room = request_tokens - prompt_tokens
     # A home must be large enough to pay for the prompt, and leave room for guests.
     homes = _homes(rows, vectors, most_tokens=max(room / MOST_COST, min(room / 2, 2 * prompt_tokens)))
-    invitations = _invitations(rows, vectors, wanted_pairs)
+    invitations = _invitations(rows, vectors)
     groups = []
     for home in homes:
         guests = invitations["guest"][invitations["host"].isin(home)]
@@ -44,6 +44,19 @@ def overlapping_groups(
         fits = size_in_request(queue).cumsum() <= allowance
         groups.append(np.union1d(home, queue.index[fits]))
     return groups
+
+
+def leftover_group(
+    rows: pd.DataFrame, groups: list[np.ndarray], pairs: np.ndarray, request_tokens: int, prompt_tokens: int
+) -> np.ndarray:
+    """One more group, for as many as fit of those `pairs` of positions that no group holds, from the first."""
+    rows = rows.reset_index(drop=True)
+    is_held = np.zeros(len(pairs), bool)
+    for group in groups:
+        is_held |= np.isin(pairs, group).all(axis=1)
+    queue = rows.iloc[pd.unique(pairs[~is_held].ravel())]
+    allowance = min(request_tokens, LEFTOVER_COST * rows["tokens"].sum()) - prompt_tokens
+    return queue.index[size_in_request(queue).cumsum() <= allowance].to_numpy()
 
 
 def _homes(rows: pd.DataFrame, vectors: np.ndarray, most_tokens: float) -> list[np.ndarray]:
@@ -74,8 +87,8 @@ def _cut(line: pd.DataFrame, most_tokens: float) -> list[np.ndarray]:
     return _cut(line.iloc[:position], most_tokens) + _cut(line.iloc[position:], most_tokens)
 
 
-def _invitations(rows: pd.DataFrame, vectors: np.ndarray, wanted_pairs: np.ndarray) -> pd.DataFrame:
-    """`host` and `guest`: the wanted pairs, then everyone's nearest neighbour, then the second nearest, and so on."""
+def _invitations(rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
+    """`host` and `guest`: everyone's nearest neighbour, then the second nearest, and so on."""
     space, sides = Space(vectors), rows["side"].to_numpy()
 
     def cosines(block: np.ndarray) -> np.ndarray:
@@ -83,6 +96,4 @@ def _invitations(rows: pd.DataFrame, vectors: np.ndarray, wanted_pairs: np.ndarr
 
     near = nearest(cosines, np.arange(len(rows)), len(rows), NEIGHBOURS)
     neighbours = pd.DataFrame({"host": near.query, "guest": near.found, "rank": near.rank, "cosine": near.similarity})
-    both_ways = np.concatenate([wanted_pairs, wanted_pairs[:, ::-1]])
-    wanted = pd.DataFrame(both_ways, columns=["host", "guest"]).assign(rank=-1, cosine=space.paired(*both_ways.T))
-    return pd.concat([wanted, neighbours]).sort_values(["rank", "cosine"], ascending=[True, False], kind="stable")
+    return neighbours.sort_values(["rank", "cosine"], ascending=[True, False], kind="stable")

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
+from pairsift.core.pairs import text_key
 from pairsift.readers.language import is_english
 
 FOREIGN_SHARE = 0.2  # in an English document, a few rows of names and figures are taken for another language
@@ -18,6 +19,13 @@ def is_foreign(requirements: pd.DataFrame) -> pd.Series:
     documents = [requirements["file"], requirements["document"]]
     share = foreign.astype(float).reindex(texts.index).groupby(documents).transform("mean")
     return share > FOREIGN_SHARE
+
+
+def judgeable(candidates: pd.DataFrame, requirements: pd.DataFrame) -> pd.DataFrame:
+    """The candidates that lie wholly in English documents, and the word-for-word copies."""
+    foreign, keys = is_foreign(requirements).to_numpy(), requirements["text"].map(text_key).to_numpy()
+    a, b = candidates["a"], candidates["b"]
+    return candidates[~(foreign[a] | foreign[b]) | (keys[a] == keys[b])]
 
 
 def require_english(requirements: pd.DataFrame) -> None:

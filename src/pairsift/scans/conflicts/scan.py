@@ -9,7 +9,7 @@ import pandas as pd
 from pairsift.core.pairs import text_key
 from pairsift.models.classifier import Classifier
 from pairsift.review.marks import find_decisions
-from pairsift.scans.conflicts.candidates import specifications
+from pairsift.scans.conflicts.candidates import specifications, with_texts
 from pairsift.scans.conflicts.options import ConflictOptions
 from pairsift.scans.conflicts.reasons import reasons
 from pairsift.scans.scores import model_probabilities, score_counts
@@ -47,10 +47,7 @@ def score_candidates(
 
     The score is the model's probability of a conflict.
     """
-    columns = {
-        f"{name}_{side}": requirements[name].iloc[candidates[side]].array for name in ("id", "text") for side in "ab"
-    }
-    pairs = candidates[["a", "b"]].assign(**columns)
+    pairs = with_texts(candidates[["a", "b"]], requirements)
     # Two copies of one text are one requirement said twice, which leaves a model nothing to judge.
     is_copy = pairs["text_a"].map(text_key) == pairs["text_b"].map(text_key)
     parts = [pairs[is_copy].assign(label="duplicate", score=0.0, p_duplicate=1.0)]
@@ -78,7 +75,7 @@ def list_findings(
         ["score", "text_a", "text_b"], ascending=[False, True, True], kind="stable"
     )
     listed = ranked[ranked["label"] != "neutral"] if top is None else ranked.head(top)
-    listed = listed.assign(score=listed["score"].round(4), reason=reasons(listed, model))
+    listed = listed.assign(score=listed["score"].round(4), reason=_with_reasons(listed, model))
 
     shown_ids = pd.concat([pairs[side] for pairs in (listed, confirmed) for side in ("id_a", "id_b")])
     summary = ConflictSummary(
@@ -96,6 +93,13 @@ def list_findings(
         places=_places(requirements, shown_ids),
     )
     return ConflictScan(listed[COLUMNS].reset_index(drop=True), summary)
+
+
+def _with_reasons(listed: pd.DataFrame, model: Classifier) -> pd.Series:
+    """A language model's reason where there is one, and otherwise the judge's."""
+    given = listed.get("reason", pd.Series("", index=listed.index)).astype(str)
+    lacking = listed[given == ""]
+    return given.mask(given == "", pd.Series(reasons(lacking, model), index=lacking.index, dtype=str))
 
 
 def _judged(pairs: pd.DataFrame, whole_list: list[str], model: Classifier, threshold: float | None) -> pd.DataFrame:

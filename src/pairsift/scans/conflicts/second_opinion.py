@@ -14,14 +14,15 @@ from pairsift.llm.conflicts import CONFLICTS, Finding, RequirementList, Section
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.prompts import count_tokens, sendable
 from pairsift.llm.usage import Usage
-from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, specifications
-from pairsift.scans.conflicts.groups import overlapping_groups, size_in_request
+from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, specifications, with_texts
+from pairsift.scans.conflicts.groups import leftover_group, overlapping_groups, size_in_request
 from pairsift.scans.conflicts.languages import is_foreign
 from pairsift.scans.conflicts.options import ConflictOptions
 
 LONGEST_TEXT_SHARE = 0.125  # of a request
 LONGEST_HEADING = 30  # tokens
 PAIR = ["a", "b"]
+THRESHOLD = 0.5
 _CLAIM_TYPES = {"a": int, "b": int, "group": int, "kind": str, "confidence": float, "reason": str}
 
 
@@ -38,10 +39,10 @@ def read_lists(
 ) -> tuple[pd.DataFrame, Usage]:
     """A verdict on each pair that the model named, and on each of the `scored` pairs that it read and passed over.
 
-    A verdict has `a`, `b`, the chances `conflict` and `duplicate`, and a `reason`.
+    A verdict has `a`, `b`, ids, texts, the chances `conflict` and `duplicate`, a `reason` and the `local` score.
     """
     rows = _as_sent(requirements, options, llm)
-    local_findings = scored[scored["label"] != "neutral"]
+    local_findings = scored[scored["label"] != "neutral"].sort_values("score", ascending=False, kind="stable")
     groups = [
         _numbered(rows.loc[members])
         for _, one_list in rows.groupby("list")
@@ -51,24 +52,25 @@ def read_lists(
     answered = [(group, answer) for group, answer in zip(groups, answers, strict=True) if answer]
     verdicts = _verdicts(answered, scored)
     sides = rows["side"]
-    return verdicts[sides[verdicts["a"]].array != sides[verdicts["b"]].array], usage
+    verdicts = verdicts[sides[verdicts["a"]].array != sides[verdicts["b"]].array]
+    verdicts = verdicts.merge(scored[[*PAIR, "score"]].rename(columns={"score": "local"}), how="left")
+    return with_texts(verdicts, requirements), usage
 
 
 def combine(
-    requirements: pd.DataFrame, scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float, weight: float
+    requirements: pd.DataFrame, scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float | None, weight: float
 ) -> pd.DataFrame:
     """The `scored` pairs and the model's new ones, with a `reason`. A pair without a verdict stays as it was."""
-    pairs = scored.merge(verdicts, how="outer", on=PAIR)
-    for name in ("id", "text"):
-        for side in PAIR:
-            pairs[f"{name}_{side}"] = requirements[name].iloc[pairs[side]].array
+    pairs = scored.merge(verdicts[[*PAIR, "conflict", "duplicate", "reason"]], how="outer", on=PAIR)
+    pairs = with_texts(pairs, requirements)
     has_verdict = pairs["conflict"].notna()
     foreign = is_foreign(requirements).to_numpy()
     weights = np.where(foreign[pairs["a"]] | foreign[pairs["b"]], 1, weight)
     for ours, theirs in (("score", "conflict"), ("p_duplicate", "duplicate")):
         local = pairs[ours].fillna(0)  # a pair that was no candidate
         pairs[ours] = local.mask(has_verdict, weights * pairs[theirs] + (1 - weights) * local)
-    labels = np.select([pairs["score"] >= threshold, pairs["p_duplicate"] >= 0.5], ["conflict", "duplicate"], "neutral")
+    is_conflict, is_duplicate = pairs["score"] >= (threshold or THRESHOLD), pairs["p_duplicate"] >= THRESHOLD
+    labels = np.select([is_conflict, is_duplicate], ["conflict", "duplicate"], "neutral")
     pairs["label"] = pairs["label"].mask(has_verdict, labels)
     return pairs.assign(reason=pairs["reason"].fillna("")).drop(columns=["conflict", "duplicate"])
 
@@ -99,9 +101,9 @@ def _members_of_groups(
         return [rows.index]
     encoder = options.encoder or (MULTILINGUAL_ENCODER if rows["foreign"].any() else BUNDLED_RETRIEVER)
     vectors = embed(rows["text"].tolist(), encoder)
+    groups = overlapping_groups(rows, vectors, llm.request_tokens, CONFLICTS.tokens)
     ends = np.column_stack([rows.index.get_indexer(local_findings[side]) for side in PAIR])
-    wanted_pairs = ends[(ends >= 0).all(axis=1)]
-    groups = overlapping_groups(rows, vectors, wanted_pairs, llm.request_tokens, CONFLICTS.tokens)
+    groups.append(leftover_group(rows, groups, ends[(ends >= 0).all(axis=1)], llm.request_tokens, CONFLICTS.tokens))
     return [rows.index[members] for members in groups if len(members) > 1]
 
 

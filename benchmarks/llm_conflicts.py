@@ -1,0 +1,122 @@
+"""Measure a language model on conflicts: python -m benchmarks.llm_conflicts STEP --data DATA
+
+The first run of a step writes requests.jsonl into a folder of its own under the one that BATCHES names. Run it again
+once responses.jsonl is beside that file.
+
+development  three documents of PURE with model-written conflicts added
+fazelnia     Fazelnia et al.'s three specifications
+hidden       those three in one list, among 1,000 requirements of PURE; run `fazelnia` first
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import average_precision_score
+
+from benchmarks.conflict_scan import OPTIONS, OWN_DATA, as_read, model, pure
+from benchmarks.llm_batches import batch_options, is_answered
+from benchmarks.steps import run_step
+from pairsift.llm.prompts import count_tokens
+from pairsift.readers.corpus import read_corpus
+from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, find_candidates
+from pairsift.scans.conflicts.scan import score_candidates
+from pairsift.scans.conflicts.second_opinion import combine, read_lists
+
+OTHERS = 1000
+
+
+def fazelnia_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    requirements = pd.read_csv(data / "requirements/fazelnia_requirements.csv", dtype=str)
+    conflicts = pd.read_csv(data / "requirements/fazelnia_conflicts.csv", dtype=str)
+    return requirements.rename(columns={"dataset": "document"}), conflicts.set_axis(
+        ["id_a", "id_b", "document"], axis=1
+    )
+
+
+def positions(conflicts: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The conflicts as `a` < `b`, with their `document`."""
+    index = pd.MultiIndex.from_frame(rows[["document", "id"]])
+    ends = [index.get_indexer(pd.MultiIndex.from_frame(conflicts[["document", side]])) for side in ("id_a", "id_b")]
+    return pd.DataFrame({"a": np.minimum(*ends), "b": np.maximum(*ends), "document": conflicts["document"].array})
+
+
+def verdicts_on(rows: pd.DataFrame, candidates: pd.DataFrame, step: str) -> pd.DataFrame | None:
+    """None while answers are missing. The judge has not run, so no request is made for findings outside the groups."""
+    verdicts, usage = read_lists(rows, candidates.assign(label="neutral", score=0.0), OPTIONS, batch_options(step))
+    return verdicts if is_answered(usage) else None
+
+
+def figures(pairs: pd.DataFrame, gold: pd.DataFrame, members: pd.Index) -> dict[str, float]:
+    """Average precision is over all the pairs of one list, with unscored pairs last."""
+    first, second = np.triu_indices(len(members), 1)
+    every_pair = pd.MultiIndex.from_arrays([members[first], members[second]])
+    truth = every_pair.isin(pd.MultiIndex.from_frame(gold[["a", "b"]]))
+    pairs = pairs.set_index(["a", "b"]).reindex(every_pair)
+    found = (pairs["label"] == "conflict").to_numpy()
+    precision = average_precision_score(truth, pairs["score"].fillna(0))
+    return {
+        "average precision": precision,
+        "conflicts": truth.sum(),
+        "findings": found.sum(),
+        "right": found[truth].sum(),
+    }
+
+
+def scan_lists(requirements: pd.DataFrame, conflicts: pd.DataFrame, step: str) -> pd.DataFrame | None:
+    """Print the figures of each list, and give the combined pairs."""
+    rows = as_read(requirements)
+    candidates = find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER)
+    verdicts = verdicts_on(rows, candidates, step)
+    if verdicts is None:
+        return None
+    scored = score_candidates(rows, candidates, model(), OPTIONS)
+    combined = combine(rows, scored, verdicts, None, batch_options(step).weight)
+    systems = {"local": scored, "language model": combine(rows, scored, verdicts, None, 1), "combined": combined}
+    gold = positions(conflicts, rows)
+    table = pd.DataFrame(
+        {
+            (system, document): figures(pairs, gold, members)
+            for system, pairs in systems.items()
+            for document, members in rows.groupby("document").groups.items()
+        }
+    ).T
+    overall = table.groupby(level=0).agg(
+        {"average precision": "mean", "conflicts": "sum", "findings": "sum", "right": "sum"}
+    )
+    print(table.round(3).to_string(), overall.round(3).to_string(), sep="\n")
+    return combined
+
+
+def development(data: Path) -> None:
+    requirements, pairs = read_corpus([OWN_DATA / "development"], pure(data))
+    scan_lists(requirements, pairs[pairs["label"] == "conflict"], "development")
+
+
+def fazelnia(data: Path) -> None:
+    scan_lists(*fazelnia_lists(data), "fazelnia")
+
+
+def hidden(data: Path) -> None:
+    requirements, conflicts = fazelnia_lists(data)
+    others = pure(data).drop_duplicates("text").sample(OTHERS, random_state=0)
+    rows = as_read(pd.concat([requirements, others]))
+    gold = positions(conflicts, rows)
+    rows = rows.assign(document="")
+    candidates = find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER)
+    print(f"The list has about {rows['text'].map(count_tokens).sum():,} tokens.")
+    verdicts = verdicts_on(rows, candidates, "hidden")
+    alone = None if verdicts is None else scan_lists(requirements, conflicts, "fazelnia")
+    if alone is None:
+        return
+    # A pair's score depends on its two texts alone, so the judge need read only the pairs that are counted.
+    scored = score_candidates(rows, candidates.merge(gold[["a", "b"]]), model(), OPTIONS)
+    among_others = combine(rows, scored, verdicts, None, batch_options("hidden").weight)
+    found_alone, found_hidden = (gold.merge(pairs.query("label == 'conflict'")) for pairs in (alone, among_others))
+    in_both = found_alone.merge(found_hidden, on=["a", "b"])
+    print(f"Of {len(gold)} conflicts, {len(gold.merge(verdicts))} were named or passed over in some group.")
+    print(f"Found alone: {len(found_alone)}. Among the others: {len(found_hidden)}. Both times: {len(in_both)}.")
+
+
+if __name__ == "__main__":
+    run_step(__doc__, development, fazelnia, hidden)
