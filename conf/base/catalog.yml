@@ -109,6 +109,11 @@ copy_summary:
   filepath: ${_stages}/copy_summary.json
   metadata: {<<: *model_input, mlflow: summary}
 
+augment_llm_usage:
+  <<: *json
+  filepath: ${_stages}/augment_llm_usage.json
+  metadata: {<<: *model_input, mlflow: summary, llm_usage: true}
+
 augmented_pairs:
   <<: *table
   filepath: ${_stages}/augmented_pairs.parquet

@@ -37,28 +37,36 @@ def augment_rows(
 
     `negative` is the task's negative label, and `generate` gives the variants of each of a list of texts.
     """
-    is_negative = rows["label"] == negative
-    parents = rows if options.rows == "all" else rows[~is_negative]
-    cases = options.case.split("+")
-    columns = {column for case in cases for column in _ALTERED_COLUMNS[case]}
-    texts = sorted({text for column in columns for text in parents[column]})
+    parents = _parents(rows, negative, options)
+    texts = texts_to_alter(rows, negative, options)
     variants = dict(zip(texts, generate(texts), strict=True))
 
     records = []
     for position, parent in enumerate(parents.itertuples()):
-        for case in cases:
+        for case in options.case.split("+"):
             for pair in _altered(case, parent.text_a, parent.text_b, variants):
                 pair_id = digest(parent.pair_id, pair.text_a, pair.text_b)[:12]
                 records.append((position, pair_id, *pair))
     copies = pd.DataFrame(records, columns=["parent_position", "pair_id", *_AlteredPair._fields])
     copies = copies.drop_duplicates("pair_id")
-    negatives = int(is_negative.sum())
+    negatives = int((rows["label"] == negative).sum())
     if options.method == "combined" and len(copies) > negatives:
         copies = copies.sample(negatives, random_state=seed)
 
     parent_of_copy = parents.iloc[copies.pop("parent_position").to_numpy(int)]
     changes = {column: copies[column].to_numpy() for column in copies}
     return parent_of_copy.assign(parent=parent_of_copy["pair_id"], origin="augmented", **changes)
+
+
+def texts_to_alter(rows: pd.DataFrame, negative: str, options: AugmentOptions) -> list[str]:
+    """The texts of which `augment_rows` needs variants."""
+    parents = _parents(rows, negative, options)
+    columns = {column for case in options.case.split("+") for column in _ALTERED_COLUMNS[case]}
+    return sorted({text for column in columns for text in parents[column]})
+
+
+def _parents(rows: pd.DataFrame, negative: str, options: AugmentOptions) -> pd.DataFrame:
+    return rows if options.rows == "all" else rows[rows["label"] != negative]
 
 
 def _altered(case: str, text_a: str, text_b: str, variants: dict[str, list[Variant]]) -> list[_AlteredPair]:

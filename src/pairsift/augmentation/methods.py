@@ -16,10 +16,12 @@ from pairsift.augmentation.options import AugmenterOptions
 from pairsift.augmentation.screening import Dropped, Screened, screen
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders.checkpoints import fingerprint
+from pairsift.llm.options import LlmOptions
 from pairsift.storage.cache import JSON, cached_map, code_version, digest
 from pairsift.storage.files import file_digest
 
 _COMBINED_METHODS = ("shuffle", "back_translation", "paraphrase", "noun_verb", "actor_action", "target_lemma")
+PARAPHRASING_METHODS = ("paraphrase", "combined")
 _METHODS_WITH_TAGGER = ("actor_action", "target_lemma")
 _CHECKPOINT_SETTINGS = {
     "back_translation": ("forward_translator", "backward_translator"),
@@ -38,13 +40,27 @@ class Variants:
 
 
 def augment(
-    texts: Iterable[str], method: str = "synonym", n: int = 4, seed: int = 0, **options: Any
+    texts: Iterable[str],
+    method: str = "synonym",
+    n: int = 4,
+    seed: int = 0,
+    llm: dict[str, Any] | None = None,
+    **options: Any,
 ) -> list[list[str]]:
-    """Up to `n` distinct variants of each text. `options` are the other fields of `AugmenterOptions`."""
+    """Up to `n` distinct variants of each text. `options` are the other fields of `AugmenterOptions`.
+
+    `llm` holds the fields of `LlmOptions`, if a language model is to paraphrase.
+    """
     texts = _checked_texts(texts)
     if not hasattr(seed, "__index__"):
         raise PairsiftError(f"seed must be a whole number, not {seed!r}.")
-    variants = generate(texts, _checked_options(method, n, options), int(seed))
+    checked = _checked_options(method, n, options)
+    paraphrases = None
+    if llm and method in PARAPHRASING_METHODS:
+        from pairsift.augmentation.language_model import fetch_paraphrases
+
+        paraphrases, _ = fetch_paraphrases(texts, checked, LlmOptions(**llm))
+    variants = generate(texts, checked, int(seed), paraphrases=paraphrases)
     return [
         [variant for variant in dict.fromkeys(its_variants) if variant != text]
         for text, its_variants in zip(texts, variants.texts, strict=True)
@@ -72,7 +88,7 @@ def _checked_options(method: str, n: int, options: dict[str, Any]) -> AugmenterO
         raise PairsiftError(f"Cannot augment with {name}={fault['input']!r}: {fault['msg']}.") from None
 
 
-def check(options: AugmenterOptions, requirements: bool) -> None:
+def check(options: AugmenterOptions, requirements: bool, has_llm: bool = False) -> None:
     """Refuse settings that cannot work, naming the one at fault. `requirements` says whether the texts are such."""
     if options.method in _METHODS_WITH_TAGGER and not requirements:
         raise PairsiftError(
@@ -80,6 +96,8 @@ def check(options: AugmenterOptions, requirements: bool) -> None:
             "requirements. Try noun_verb."
         )
     for method in _methods(options, requirements):
+        if method == "paraphrase" and has_llm:
+            continue
         for setting in _CHECKPOINT_SETTINGS.get(method, ()):
             from pairsift.augmentation.generator import prepare
 
@@ -92,17 +110,24 @@ def check(options: AugmenterOptions, requirements: bool) -> None:
                 read_tagged(Path(options.tagger_file))
 
 
-def generate(texts: Sequence[str], options: AugmenterOptions, seed: int, requirements: bool = True) -> Variants:
+def generate(
+    texts: Sequence[str],
+    options: AugmenterOptions,
+    seed: int,
+    requirements: bool = True,
+    paraphrases: dict[str, list[str]] | None = None,
+) -> Variants:
     """Variants of each text. They depend on that text alone, except that tfidf weighs words over all of `texts`.
 
     Unless the texts are `requirements`, `combined` leaves out the methods that look for actors and actions.
+    `paraphrases` are a language model's, by sentence, and take the place of the `paraphraser`.
     """
-    check(options, requirements)
+    check(options, requirements, has_llm=paraphrases is not None)
     texts = list(texts)
     pools: list[list[Variant]] = [[] for _ in texts]
     drop_counts: Counter[str] = Counter()
     for method in _methods(options, requirements):
-        for pool, screened in zip(pools, _by_method(texts, options, method, seed), strict=True):
+        for pool, screened in zip(pools, _by_method(texts, options, method, seed, paraphrases), strict=True):
             pool.extend((variant, method) for variant in screened.kept)
             drop_counts.update(screened.drop_counts)
     if options.method == "combined":
@@ -131,10 +156,18 @@ def _naming(setting: str) -> Iterator[None]:
         raise PairsiftError(f"augment.{setting}: {error}") from error
 
 
-def _by_method(texts: list[str], given: AugmenterOptions, method: str, seed: int) -> list[Screened]:
+def _by_method(
+    texts: list[str], given: AugmenterOptions, method: str, seed: int, paraphrases: dict[str, list[str]] | None
+) -> list[Screened]:
     # A subclass's own settings say which rows to augment, not how, so they stay out of the cache's key.
     own_settings = given.model_dump(include=set(AugmenterOptions.model_fields))
     options = AugmenterOptions.model_validate(own_settings | {"method": method})
+    if method == "paraphrase" and paraphrases is not None:  # the answers are cached, and may yet grow
+        from pairsift.augmentation.rewriting import propose
+
+        return [
+            screen(text, its, options) for text, its in zip(texts, propose(texts, options, paraphrases), strict=True)
+        ]
     corpus = sorted(set(texts)) if method == "tfidf" else []
     proposer = functools.cache(lambda: _proposer(options, seed, corpus))  # never made if all texts are cached
 

@@ -27,11 +27,16 @@ _Span = tuple[int, int]  # a start and an end in a text
 _Rewrites = Mapping[str, Sequence[str | Dropped]]  # for each sentence, best first
 
 
-def propose(texts: list[str], options: AugmenterOptions) -> Iterator[Iterator[str | Dropped]]:
-    """For each text, its candidates, best first."""
+def propose(
+    texts: list[str], options: AugmenterOptions, given: Mapping[str, list[str]] | None = None
+) -> Iterator[Iterator[str | Dropped]]:
+    """For each text, its candidates, best first. Rewrites that are `given` by sentence replace a checkpoint's."""
     spans_of = {text: sentence_spans(text, options.guarded)[: options.max_sentences] for text in texts}
     sentences = sorted({text[start:end] for text, spans in spans_of.items() for start, end in spans})
-    outputs = dict(zip(sentences, _generated(sentences, options), strict=True))
+    if given is None:
+        outputs = dict(zip(sentences, _generated(sentences, options), strict=True))
+    else:
+        outputs = {sentence: given.get(sentence, []) for sentence in sentences}
     rewrites = _judged(outputs, options.min_similarity) if options.guarded else outputs
     for text in texts:
         yield _assembled(text, spans_of[text], rewrites)

@@ -16,6 +16,7 @@ from pairsift.cli import flags
 @click.option("--folds", type=int, help="Test folds; 1 holds out a tenth.")
 @click.option("--seed", type=int, help="Seed of every random choice.")
 @click.option("--preset", help="eda-arei, eda-arei-fast, malik or malik-fast.")
+@flags.llm_flags
 @flags.set_flag
 @flags.explained
 @flags.reading_flags("id", "text", "title", "date", "label", "text_a", "text_b", "group", "source", reviews=True)

@@ -51,6 +51,7 @@ def pair_rows(match: Match, options: ReadOptions, task: str | None, tally: Tally
         match = match.without("label")
     tally.use(match)
     rows = located(match.table).assign(**{role: match[role] for role in COLUMNS})
+    rows["is_verdict"] = _holds_verdicts(match)
     for side in "ab":
         texts = (match[f"title_{side}"] + "\n" + rows[f"text_{side}"]).str.strip()
         rows[f"text_{side}"] = texts.str.slice(0, MAX_PAIR_TEXT_CHARACTERS)
@@ -62,7 +63,7 @@ def _as_own_output(match: Match, options: ReadOptions) -> Match:
     present = columns_by_key(match.table)
     is_story_list = {"action", "problem", "score", "group"} <= present.keys()
     is_reviewed = "reviewedlabel" in present
-    if not is_story_list and not is_reviewed:
+    if not (is_story_list or is_reviewed or _holds_verdicts(match)):
         return match
     columns = dict(match.columns)
     if is_story_list and not options.group_column and columns.get("group") == present["group"]:
@@ -70,6 +71,11 @@ def _as_own_output(match: Match, options: ReadOptions) -> Match:
     if is_reviewed and not options.label_column:
         columns["label"] = present["reviewedlabel"]
     return Match(replace(match.table, cells=unguard(match.table.cells), stored=None), columns)
+
+
+def _holds_verdicts(match: Match) -> bool:
+    """Whether the table is a scan's llm_labels.csv, whose labels a language model gave."""
+    return "labelledbymodel" in columns_by_key(match.table)
 
 
 def _labels(match: Match, task: str) -> pd.Series | str:

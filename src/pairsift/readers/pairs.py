@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
+from pairsift.core.masking import mask_table
+from pairsift.core.pairs import pair_keys
 from pairsift.readers.id_pairs import linked_pairs
 from pairsift.readers.labels import PAIR_LABELS
 from pairsift.readers.layouts import describe
@@ -46,8 +48,18 @@ def pairs_from(tables: Sequence[Table], options: ReadOptions, task: str, labelle
         pairs = pairs.assign(id=pairs["id_a"], text=pairs["text_a"])  # by which a skipped pair is known
         pairs = tally.drop(pairs, pairs["label"] == "", "without a label")
         pairs = tally.drop(pairs, (pairs["text_a"] == "") | (pairs["text_b"] == ""), "without two texts")
+        pairs = tally.drop(pairs, _is_overruled(pairs), "labelled by a model and also by a person")
     advice = "Each pair needs two texts and a label (reviewed_label, if that column exists)."
     return tally.finish(pairs[COLUMNS], advice)
+
+
+def _is_overruled(pairs: pd.DataFrame) -> pd.Series:
+    """A language model's verdict gives way to any other label of the same pair."""
+    is_verdict = pairs.get("is_verdict", pd.Series(False, index=pairs.index))
+    if not is_verdict.any():
+        return is_verdict
+    keys = pair_keys(mask_table(pairs[["text_a", "text_b"]]), ordered=False)  # verdicts are saved masked
+    return is_verdict & keys.isin(keys[~is_verdict])
 
 
 def _all_pairs(tables: Sequence[Table], options: ReadOptions, task: str | None, tally: Tally) -> pd.DataFrame:

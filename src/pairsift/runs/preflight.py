@@ -1,6 +1,6 @@
 """Find settings that cannot work before any training starts."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from pairsift.augmentation.cases import AugmentOptions
@@ -12,8 +12,9 @@ from pairsift.runs.configuration import flattened
 from pairsift.runs.selection import ModelSelection
 
 
-def check_parameters(values: Iterable[Any], task: str) -> None:
+def check_parameters(values: Sequence[Any], task: str) -> None:
     """Try out the augmenter and the checkpoints among the `params:` values of a run."""
+    has_llm = any(isinstance(value, LlmOptions) and value.model for value in values)
     for value in values:
         if isinstance(value, ModelSelection):
             _check_checkpoints(value)
@@ -22,7 +23,7 @@ def check_parameters(values: Iterable[Any], task: str) -> None:
         elif isinstance(value, AugmentOptions) and value.enabled:
             from pairsift.augmentation.methods import check
 
-            check(value, requirements=task == "conflicts")
+            check(value, requirements=task == "conflicts", has_llm=has_llm)
 
 
 def _check_checkpoints(selection: ModelSelection) -> None:

@@ -10,8 +10,15 @@ def create_pipeline() -> Pipeline:
         [
             Node(
                 add_copies,
-                inputs=["denoised_pairs", "params:task", "params:augment", "params:export", "params:seed"],
-                outputs=["pairs_with_copies", "copy_summary"],
+                inputs=[
+                    "denoised_pairs",
+                    "params:task",
+                    "params:augment",
+                    "params:export",
+                    "params:seed",
+                    "params:llm",
+                ],
+                outputs=["pairs_with_copies", "copy_summary", "augment_llm_usage"],
                 name="add_copies",
             ),
             Node(
