@@ -6,24 +6,32 @@ once responses.jsonl is beside that file.
 development  three documents of PURE with model-written conflicts added
 fazelnia     Fazelnia et al.'s three specifications
 hidden       those three in one list, among 1,000 requirements of PURE; run `fazelnia` first
+teacher      a model trained on the verdicts on one half of the longest development document, on the other half
 """
 
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
+import pairsift
 from benchmarks.conflict_scan import OPTIONS, OWN_DATA, as_read, model, pure
 from benchmarks.llm_batches import batch_options, is_answered
 from benchmarks.steps import run_step
 from pairsift.llm.prompts import count_tokens
+from pairsift.llm.teaching import labelled_pairs
+from pairsift.models.storage import load_classifier
 from pairsift.readers.corpus import read_corpus
+from pairsift.sampling.groups import components
 from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, find_candidates
 from pairsift.scans.conflicts.scan import score_candidates
 from pairsift.scans.conflicts.second_opinion import combine, read_lists
+from pairsift.storage.spreadsheet import write_csv
 
 OTHERS = 1000
+LONGEST = "inventory-2.0.pdf"
 
 
 def fazelnia_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -118,5 +126,33 @@ def hidden(data: Path) -> None:
     print(f"Found alone: {len(found_alone)}. Among the others: {len(found_hidden)}. Both times: {len(in_both)}.")
 
 
+def teacher(data: Path) -> None:
+    requirements, pairs = read_corpus([OWN_DATA / "development"], pure(data))
+    requirements = requirements.query("document == @LONGEST")
+    pairs = pairs.query("document == @LONGEST")
+    # No listed pair is cut in two.
+    component = requirements["id"].map(components(pairs["id_a"].tolist(), pairs["id_b"].tolist()))
+    units, distinct = pd.factorize(component.astype(object).fillna("alone " + requirements["id"]))
+    is_first = np.random.default_rng(0).permutation(len(distinct))[units] % 2 == 0
+    rows = as_read(requirements.assign(document=np.where(is_first, "first", "second")))
+    conflicts = pairs.query("label == 'conflict'")
+    gold = positions(conflicts.assign(document=conflicts["id_a"].map(rows.set_index("id")["document"])), rows)
+
+    candidates = find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER)
+    if verdicts_on(rows, candidates, "teacher") is None:
+        return
+    scored = score_candidates(rows, candidates, model(), OPTIONS)
+    verdicts, _ = read_lists(rows, scored, OPTIONS, batch_options("teacher"))
+    for half, members in rows.groupby("document").groups.items():
+        labels = labelled_pairs(verdicts[~verdicts["a"].isin(members)], ["conflict", "duplicate"], "model")
+        with tempfile.TemporaryDirectory() as folder:
+            write_csv(labels, Path(folder, "llm_labels.csv"))
+            pairsift.train(Path(folder, "llm_labels.csv"), "conflicts", folder, **{"tracking.enabled": False})
+            pupil = load_classifier(Path(folder, "model"), "conflicts")
+            taught = score_candidates(rows, candidates[candidates["a"].isin(members)], pupil, OPTIONS)
+        print(f"The {half} half, after {labels['label'].value_counts().to_dict()} of the other:")
+        print(pd.DataFrame({"bundled": figures(scored, gold, members), "taught": figures(taught, gold, members)}).T)
+
+
 if __name__ == "__main__":
-    run_step(__doc__, development, fazelnia, hidden)
+    run_step(__doc__, development, fazelnia, hidden, teacher)

@@ -23,7 +23,7 @@ def test_a_mark_overrules_a_verdict(tmp_path):
 
 def rewordings(material):
     return [
-        {"sentence": int(number), "paraphrases": [text, text.replace("5", "6"), f"Indeed {text}"]}
+        {"sentence": int(number), "paraphrases": [text, text.replace("5", "6"), f"Indeed {text.lower()}"]}
         for number, text in material["sentences"].items()
     ]
 
@@ -33,7 +33,7 @@ def test_paraphrases_pass_the_guards_and_secrets_stay_at_home(stand_in, monkeypa
     stand_in.answer = rewordings
     texts = ["The pump stops after 5 seconds.", "It fails. Write to jo@example.org about it."]
     variants = pairsift.augment(texts, "paraphrase", n=3, llm={"model": "big", "url": stand_in.url})
-    assert variants == [["Indeed The pump stops after 5 seconds."], []]
+    assert variants == [["Indeed the pump stops after 5 seconds."], []]
     assert [list(stand_in.material(body)["sentences"].values()) for body in stand_in.bodies] == [texts[:1]]
 
 

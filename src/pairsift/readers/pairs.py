@@ -55,7 +55,7 @@ def pairs_from(tables: Sequence[Table], options: ReadOptions, task: str, labelle
 
 def _is_overruled(pairs: pd.DataFrame) -> pd.Series:
     """A language model's verdict gives way to any other label of the same pair."""
-    is_verdict = pairs.get("is_verdict", pd.Series(False, index=pairs.index))
+    is_verdict = pairs.get("is_verdict", pd.Series(False, index=pairs.index)).eq(True)
     if not is_verdict.any():
         return is_verdict
     keys = pair_keys(mask_table(pairs[["text_a", "text_b"]]), ordered=False)  # verdicts are saved masked
