@@ -11,6 +11,7 @@ from pairsift.cli.duplicates import duplicates
 from pairsift.cli.flags import explained
 from pairsift.cli.github import github
 from pairsift.cli.reading import read
+from pairsift.cli.review import review
 from pairsift.cli.serve import serve
 from pairsift.cli.stories import stories
 from pairsift.cli.studies import download, sweep
@@ -31,7 +32,7 @@ class _GroupWithKedroRun(click.Group):
 
 @click.group(
     cls=_GroupWithKedroRun,
-    commands=[read, stories, conflicts, duplicates, serve, github, train, predict, sweep, download],
+    commands=[read, stories, conflicts, duplicates, review, serve, github, train, predict, sweep, download],
 )
 @click.version_option(package_name="pairsift")
 def cli() -> None:

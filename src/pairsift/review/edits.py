@@ -4,13 +4,12 @@ import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 from pydantic import BaseModel
 
 from pairsift.review.rows import IDS, MARK, TEXTS, Cells, Row, RowIndex, is_copy, plain_id, rows_of
-from pairsift.storage.files import file_digest
+from pairsift.review.store import PAGE, Entry
 
 Cell = tuple[str, str]  # a row's key and a column's name
 Line = tuple[Row, dict[str, str]]  # a row, and the cells that are typed in it
@@ -22,6 +21,7 @@ class Version(BaseModel, frozen=True):
 
     digest: str = ""  # of the file
     is_ours: bool = False  # written by pairsift, not saved by a person
+    is_interim: bool = False  # written between runs, to show what was marked in the browser
     order: list[str] = []  # the rows' keys
     columns: list[str] = []  # those in which people type
     typed: dict[str, dict[str, str]] = {}  # the filled cells of those columns, by row
@@ -89,8 +89,8 @@ def has_only_typed_cells(table: pd.DataFrame, own: list[str], known: RowIndex) -
     return True
 
 
-def version_of(file: Path, lines: list[Line], columns: list[str], is_ours: bool = False) -> Version:
-    """The version that a file with these lines is. People type in its `columns`."""
+def version_of(digest: str, lines: list[Line], columns: list[str], is_ours: bool = False) -> Version:
+    """The version that a file with this digest and these lines is. People type in its `columns`."""
     texts_by_cell: dict[Cell, list[str]] = {}
     for row, typed in lines:
         for column, text in typed.items():
@@ -99,14 +99,32 @@ def version_of(file: Path, lines: list[Line], columns: list[str], is_ours: bool 
     for (key, column), texts in texts_by_cell.items():
         filled.setdefault(key, {})[column] = _joined(texts, column)
     order = [row.key for row, _ in lines]
-    return Version(digest=file_digest(file), is_ours=is_ours, order=order, columns=columns, typed=filled)
+    return Version(digest=digest, is_ours=is_ours, order=order, columns=columns, typed=filled)
 
 
-def find_edits(sheet: Version, versions: list[Version]) -> Edits:
-    """Compare a sheet with its earlier versions, oldest first. Deleting a row or a column changes nothing."""
+def replaced_on_page(history: list[Entry], shown: int) -> dict[Cell, set[str]]:
+    """The texts, blanks included, that the browser has replaced in each cell after the first `shown` entries."""
+    replaced: dict[Cell, set[str]] = {}
+    typed_by_row: dict[str, dict[str, str]] = {}
+    for position, entry in enumerate(history):
+        before = typed_by_row.get(entry.row.key, {})
+        typed_by_row[entry.row.key] = entry.typed
+        if position >= shown and entry.source == PAGE:
+            for column in {column for column, _ in before.items() ^ entry.typed.items()}:
+                replaced.setdefault((entry.row.key, column), set()).add(before.get(column, ""))
+    return replaced
+
+
+def find_edits(sheet: Version, versions: list[Version], replaced: Mapping[Cell, set[str]]) -> Edits:
+    """Compare a sheet with its earlier versions, oldest first. Deleting a row or a column changes nothing.
+
+    `replaced` is from `replaced_on_page`: a spreadsheet that was open meanwhile still holds those texts.
+    """
     latest = versions[-1] if versions else Version()
     changed = _differences(sheet, latest, within=sheet)
     outdated: set[Cell] = set()
+    if latest.is_ours or not versions:  # against a person's own last save, every change is meant
+        outdated = {cell for cell in changed if sheet.value(cell) in replaced.get(cell, ())}
     for earlier in reversed(versions[:-1]):
         newer = _differences(earlier, latest, within=sheet)
         undone = {cell for cell in newer if sheet.value(cell) == earlier.value(cell)}

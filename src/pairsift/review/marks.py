@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from pairsift.readers.labels import read_marks
 from pairsift.review.parsing import read_review_sheet
 from pairsift.review.rows import IDS, MARK, TEXTS, is_copy, plain_id, text_digest
 from pairsift.review.sheet import Review
+from pairsift.review.store import Entry
 
 _DIGESTS = ("digest_a", "digest_b")
 _ALTERED = re.compile(rf"[^\0-\x7f]|\?|{PLACEHOLDER.pattern}")
@@ -28,9 +29,14 @@ def reviewed_rows(sheet: Path) -> pd.DataFrame:
 
     Its texts are masked, so give it to `find_decisions` to learn which pairs it is about.
     """
+    return marks_table(Review(sheet).entries())
+
+
+def marks_table(entries: Iterable[Entry]) -> pd.DataFrame:
+    """`reviewed_rows` for entries that have been read already."""
     rows = [
         [*(entry.row.cells.get(name, "") for name in (*IDS, *TEXTS)), entry.label, *entry.row.digests, entry.row.exact]
-        for entry in Review(sheet).entries()
+        for entry in entries
         if entry.label
     ]
     return pd.DataFrame(rows, columns=[*IDS, *TEXTS, MARK, *_DIGESTS, "exact"])

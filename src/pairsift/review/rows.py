@@ -38,6 +38,11 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text_key(text).encode(errors="replace")).hexdigest()[:32]
 
 
+def pair_key(digests: tuple[str, str]) -> str:
+    """What the rows with the same two texts share, whatever their ids and order."""
+    return text_digest(" ".join(sorted(digests)))[:16]
+
+
 def rows_of(pairs: pd.DataFrame, original: bool = True) -> list[Row]:
     """A row for each pair. `original` is false if the texts were read from a sheet, and so may have been altered."""
     cells = pairs.astype(object).where(pairs.notna(), "").map(str)

@@ -3,52 +3,32 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
 
 from pairsift.core.errors import PairsiftError
 from pairsift.readers.sources import WORKBOOKS
 from pairsift.review.copies import warn_of_unread_copies
-from pairsift.review.edits import Line, Version, find_edits, has_only_typed_cells, identified, told_apart, version_of
+from pairsift.review.edits import (
+    Line,
+    find_edits,
+    has_only_typed_cells,
+    identified,
+    replaced_on_page,
+    told_apart,
+    version_of,
+)
 from pairsift.review.parsing import read_review_sheet, written_columns
+from pairsift.review.records import Findings, Versions, load, save
 from pairsift.review.rows import MARK, TEXTS, Row, RowIndex, is_copy, rows_of
 from pairsift.review.store import Entry, MarkStore
-from pairsift.storage.files import file_digest, replacing
+from pairsift.storage.files import file_digest
 from pairsift.storage.locations import LEDGER
 from pairsift.storage.spreadsheet import write_csv
 from pairsift.storage.versions import keep_quietly
 
 UNMARK = "unmark"  # clears a mark, where a blank cell could be mistaken for that of an old copy
-REMEMBERED_VERSIONS = 20
 log = logging.getLogger(__name__)
-
-
-class _Findings(BaseModel):
-    """What the last run put up for review."""
-
-    columns: list[str] = []
-    rows: list[Row] = []
-
-
-class _Versions(BaseModel):
-    """The latest versions of the sheet and its workbooks, by file name and oldest first."""
-
-    by_file: dict[str, list[Version]] = {}
-
-    def of(self, file: Path) -> list[Version]:
-        return self.by_file.get(file.name, [])
-
-    def latest(self, file: Path) -> Version:
-        return self.of(file)[-1] if self.of(file) else Version()
-
-    def remember(self, file: Path, version: Version) -> None:
-        others = [earlier for earlier in self.of(file) if earlier != version]
-        self.by_file[file.name] = [*others, version][-REMEMBERED_VERSIONS:]
-
-
-Record = TypeVar("Record", bound=BaseModel)
 
 
 class Review:
@@ -72,12 +52,12 @@ class Review:
                 self._take_in()
                 entries = list(self.store.current().values())
         else:  # a copy in some other folder, which must not become an output folder by being read
-            entries = [entry for file in self._files() for entry in self._new_entries(file, _Versions(), {})]
+            entries = [entry for file in self._files() for entry in self._new_entries(file, Versions(), {})]
         return [entry for entry in entries if entry.typed]
 
     def findings(self) -> list[Row]:
         """The rows that the last run put up for review."""
-        return _load(_Findings, self._findings_file).rows
+        return load(Findings, self._findings_file).rows
 
     def mark(self, row: Row, typed: Mapping[str, str], source: str) -> Entry:
         """Store cells for one row, by column: `reviewed_label`, or a note. An empty text clears its cell.
@@ -98,29 +78,35 @@ class Review:
         with self.store.locked():
             entries = self.entries()
             if pairs is None:
-                findings = _load(_Findings, self._findings_file)
+                findings = load(Findings, self._findings_file)
             else:
-                findings = _Findings(columns=list(pairs.columns), rows=_with_keys_of(entries, rows_of(pairs)))
+                findings = Findings(columns=list(pairs.columns), rows=_with_keys_of(entries, rows_of(pairs)))
             lines = _lines(findings.rows, entries)
             own = [*findings.columns, *(name for row, _ in lines for name in row.cells)]
             typed_in = list(dict.fromkeys([MARK, *(name for entry in entries for name in entry.typed)]))
             columns = list(dict.fromkeys([*own, *typed_in]))
             table = pd.DataFrame([row.cells | typed for row, typed in lines], columns=columns, dtype=str)
-            versions = _load(_Versions, self._versions_file)
-            if self._is_taken_in(versions):
+            versions = load(Versions, self._versions_file)
+            latest = versions.latest(self.sheet)
+            if self.sheet in self._files() and latest.digest != file_digest(self.sheet):  # saved in the meantime
+                return self.write(pairs)
+            if latest.is_taken_in:
                 keep_quietly(self.sheet.absolute())
             # Our cells are masked already, and people's own stay as they typed them.
             write_csv(table.fillna(""), self.sheet, masked=False)
-            _save(findings, self._findings_file)
-            versions.remember(self.sheet, version_of(self.sheet, lines, typed_in, is_ours=True))
-            _save(versions, self._versions_file)
+            save(findings, self._findings_file)
+            version = version_of(file_digest(self.sheet), lines, typed_in, is_ours=True)
+            versions.remember(self.sheet, version.model_copy(update={"is_interim": pairs is None}))
+            versions.remember_order(version, len(self.store.history()))
+            save(versions, self._versions_file)
             if pairs is not None:
                 warn_of_unread_copies(self.sheet, (entry.row for entry in self.store.current().values()))
 
-    def _is_taken_in(self, versions: _Versions) -> bool:
-        """Whether the sheet, as it is now, holds nothing of a person's that the store lacks."""
-        latest = versions.latest(self.sheet)
-        return latest.is_taken_in and self.sheet.is_file() and latest.digest == file_digest(self.sheet)
+    def is_sheet_behind(self) -> bool:
+        """Whether the store has marks or notes that the sheet does not show."""
+        with self.store.locked():
+            stored = {entry.row.key: entry.typed for entry in self.entries()}
+            return stored != load(Versions, self._versions_file).latest(self.sheet).typed
 
     def _files(self) -> list[Path]:
         """The sheet and the workbooks of its name, in the order in which they were saved."""
@@ -139,26 +125,28 @@ class Review:
 
     def _take_in(self) -> None:
         """Add to the store what has been typed in the sheet since it was last written or read."""
-        versions = _load(_Versions, self._versions_file)
+        versions = load(Versions, self._versions_file)
         for file in self._files():
             latest = versions.latest(file)
             is_store_gone = bool(latest.typed) and not self.store.path.exists()
             if is_store_gone or latest.digest != file_digest(file):
                 self.store.append(self._new_entries(file, versions, self.store.current()))
-                _save(versions, self._versions_file)
+                save(versions, self._versions_file)
 
-    def _new_entries(self, file: Path, versions: _Versions, current: dict[str, Entry]) -> list[Entry]:
+    def _new_entries(self, file: Path, versions: Versions, current: dict[str, Entry]) -> list[Entry]:
         """The entries for what a file has that the `current` ones lack. The file is remembered in `versions`."""
+        digest = file_digest(file)  # first, so that a file which is still being saved is read again later
         table = self._read(file)
         if table is None:
             return []
-        findings = _load(_Findings, self._findings_file)
+        findings = load(Findings, self._findings_file)
         own = [name for name in table.columns if name in (*written_columns(list(table.columns)), *findings.columns)]
         known = RowIndex([*findings.rows, *(entry.row for entry in reversed(current.values()))])
         stored = {key: entry.typed for key, entry in current.items()}
         lines = told_apart(identified(table, own, known), known, stored)
-        version = version_of(file, lines, [name for name in table.columns if name not in own])
-        edits = find_edits(version, versions.of(file))
+        version = version_of(digest, lines, [name for name in table.columns if name not in own])
+        replaced = replaced_on_page(self.store.history(), versions.entries_shown(version))
+        edits = find_edits(version, versions.of(file), replaced)
         is_taken_in = not edits.outdated_rows and has_only_typed_cells(table, own, known)
         versions.remember(file, version.model_copy(update={"is_taken_in": is_taken_in}))
         if edits.outdated_rows:
@@ -178,19 +166,6 @@ class Review:
                 entry = _updated(earlier, row, changes, file.name)
                 entries += [entry] if entry.typed != (earlier.typed if earlier else {}) else []
         return entries
-
-
-def _load(kind: type[Record], path: Path) -> Record:
-    """A missing or damaged record costs no mark: the sheet is then read like one from elsewhere."""
-    try:
-        return kind.model_validate_json(path.read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return kind()
-
-
-def _save(record: BaseModel, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_text(record.model_dump_json(), encoding="utf-8")
 
 
 def _updated(earlier: Entry | None, row: Row, changes: Mapping[str, str], source: str) -> Entry:

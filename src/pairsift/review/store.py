@@ -13,6 +13,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.review.rows import MARK, Row
 from pairsift.storage.locations import create_private
 
+PAGE = "review page"  # the source of the entries that were made in the browser
 log = logging.getLogger(__name__)
 
 

@@ -11,7 +11,15 @@ from pathlib import Path
 from pairsift.storage.locations import PARTIAL, is_internal, output_folder_of, restrict_to_owner
 from pairsift.storage.versions import file_digest, keep_if_changed, record_written, was_written
 
-__all__ = ["file_digest", "replacing"]
+__all__ = ["file_digest", "file_stamp", "replacing"]
+
+
+def file_stamp(path: Path) -> tuple[int, ...]:
+    """Something that changes whenever a file is written or replaced. It is empty if there is no file."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()
 
 
 @contextmanager

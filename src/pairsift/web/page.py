@@ -60,7 +60,7 @@ def _split_after(text: str, length: int) -> tuple[str, str]:
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        # The reports take their colours from the servers' base.css.
+        # The reports share their colours with the servers' pages.
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader("pairsift.web", name) for name in _TEMPLATE_FOLDERS]),
         autoescape=True,
         finalize=_masked,

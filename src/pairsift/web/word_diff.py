@@ -12,8 +12,11 @@ Marked = list[tuple[str, bool]]
 _TOKEN = re.compile(rf"\s*(?:{PLACEHOLDER.pattern}|\w+(?:[.,:]\d+)*|\S)")
 
 
-def word_diff(a: str, b: str) -> tuple[Marked, Marked]:
-    """Each text in pieces, with whether a piece differs. Between unlike texts, only words of their own are marked."""
+def word_diff(a: str, b: str, only_edits: bool = False) -> tuple[Marked, Marked]:
+    """Each text in pieces, with whether a piece differs.
+
+    Between unlike texts, only words of their own are marked, or with `only_edits` none.
+    """
     tokens_a, tokens_b = _tokens(a), _tokens(b)
     stems_a, stems_b = _stems(tokens_a), _stems(tokens_b)
     matcher = SequenceMatcher(None, stems_a, stems_b, autojunk=False)
@@ -21,6 +24,8 @@ def word_diff(a: str, b: str) -> tuple[Marked, Marked]:
         blocks = matcher.get_matching_blocks()
         same_a = {block.a + step for block in blocks for step in range(block.size)}
         same_b = {block.b + step for block in blocks for step in range(block.size)}
+    elif only_edits:
+        return [(a, False)], [(b, False)]
     else:
         same_a, same_b = _unremarkable(stems_a, stems_b), _unremarkable(stems_b, stems_a)
     return _runs(tokens_a, same_a) + _rest(a, tokens_a), _runs(tokens_b, same_b) + _rest(b, tokens_b)
