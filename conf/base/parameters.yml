@@ -26,7 +26,7 @@ presets:
     input: corpus/conflicts
     models: [cascade, tfidf_cosine, embedding_cosine]
     choice: {favourite: cascade}
-    duplicate_rarity: 10  # real specifications have many related requirements, and few that say the same
+    duplicate_rarity: 5  # real specifications have many related requirements, and few that say the same
     conflicts: {neighbours: 6}
     folds: 1
     split: {by: source, test_share: 0.04, validation_share: 0.05, refit: false}

@@ -65,7 +65,7 @@
 #   keep_frozen_outputs: false  # Keep the frozen layers' outputs in the cache for later runs, at 50 to 150 kB a pair
 
 # cascade:
-#   screen_recall: 0.95  # Share of the validation rows' positives that the screen must pass on
+#   screen_recall: 0.92  # Share of the validation rows' positives that must reach the judge
 
 #   retriever:
 #     epochs: 1  # Most passes over the training rows
@@ -214,7 +214,7 @@
 
 # conflicts:
 #   across_files: false  # Check files only against each other, never within themselves
-#   neighbours: 16  # Candidates for each requirement: this many of its nearest others
+#   neighbours: 10  # Candidates for each requirement: this many of its nearest others
 #   threshold: null  # The score from which a pair is a conflict; unset, the model's own
 #   encoder: null  # A checkpoint to find the nearest with, in place of the model's
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from pairsift.features.differences import FEATURE_NAMES, difference_features, differences
-from pairsift.features.quantities import find_quantities
+from pairsift.features.quantities import find_quantities, in_units_of
 
 
 @pytest.mark.parametrize(
@@ -77,3 +77,19 @@ def test_features_are_symmetric_and_bounded():
         assert features == difference_features(b, a)
         assert len(features) == len(FEATURE_NAMES)
         assert all(0 <= value <= 1 for value in features)
+
+
+@pytest.mark.parametrize(
+    ("reference", "text", "expected"),
+    [
+        ("Held for at least 2 hours.", "Held for at most 120 minutes.", "Held for at most 2 hours."),
+        ("Store 1000000 rows for 4 weeks.", "Store 10^6 rows for 28 days.", "Store 1000000 rows for 4 weeks."),
+        ("Close at 20:00.", "Close at 8 pm.", "Close at 20:00."),
+        ("Held for 2 hours.", "Held for 121 minutes.", "Held for 121 minutes."),
+        ("Cache 1000 MB.", "Cache 1024 MB.", "Cache 1024 MB."),
+        ("10 cm wide and 20 cm high.", "20 cm wide and 100 mm high.", "20 cm wide and 10 cm high."),
+        ("Within 5 seconds.", "Within 5 metres.", "Within 5 metres."),
+    ],
+)
+def test_only_equal_amounts_are_respelt(reference, text, expected):
+    assert in_units_of(reference, text) == expected

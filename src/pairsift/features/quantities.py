@@ -78,7 +78,7 @@ _LOWER = (
 )
 _NUMBER_WORD = "|".join(sorted(_NUMBER_WORDS, key=len, reverse=True))
 _NUMBER = (
-    rf"(?:(?:(?<!\S)-)?\d{{1,12}}(?:,\d{{3}})*(?:[.:]\d+)?(?![.,:]?\d)"
+    rf"(?:\d{{1,2}}\^\d{{1,2}}(?!\d)|(?:(?<!\S)-)?\d{{1,12}}(?:,\d{{3}})*(?:[.:]\d+)?(?![.,:]?\d)"
     rf"|(?:{_NUMBER_WORD})(?:[- ](?:{_NUMBER_WORD}))?\b)"
     rf"(?: (?:{'|'.join(_MULTIPLES)})\b)?"
 )
@@ -86,9 +86,9 @@ _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
 _BOUND = rf"(?:(?P<upper>{_UPPER})|(?P<lower>{_LOWER})) ?"  # at least
 _RANGE_START = rf"between (?P<from>{_NUMBER}) and |(?P<start>{_NUMBER}) ?(?:to|-|–) ?(?=\d)"  # 5 to
 _AMOUNT = (
-    rf"(?:{_RANGE_START})?(?P<number>{_NUMBER})"
+    rf"(?:{_RANGE_START})?(?P<amount>(?P<number>{_NUMBER})"
     r"(?: \(\d+\))?"  # five (5)
-    rf"(?:[- ]?(?P<unit>{_UNIT})s?)?"
+    rf"(?:[- ]?(?P<unit>{_UNIT})s?)?)"
     r"(?: or (?:(?P<less>less|fewer)|(?P<more>more)))?"
 )
 _PERIOD = rf"(?P<period>{'|'.join(_PERIODS)})"  # daily
@@ -157,6 +157,32 @@ def find_quantities(text: str) -> list[Quantity]:
     return [_quantity(match) for match in _QUANTITY.finditer(text) if not _is_name(match)]
 
 
+def in_units_of(reference: str, text: str) -> str:
+    """`text` with each amount spelt as `reference` spells an equal one: "120 minutes" becomes "2 hours"."""
+    spellings = [amount for match in _QUANTITY.finditer(reference) if (amount := _amount(match))]
+    amounts = [amount for match in _QUANTITY.finditer(text) if (amount := _amount(match))]
+    for amount in reversed(amounts):  # from the end, so that the earlier spans stay right
+        equal = [other.text for other in spellings if _same_amount(amount, other)]
+        if equal and amount.text not in equal:
+            start, end = amount.span
+            text = text[:start] + equal[0] + text[end:]
+    return text
+
+
+def _amount(match: re.Match[str]) -> Quantity | None:
+    """A single number with its unit, less the words that bound it."""
+    if not match["number"] or match["from"] or match["start"] or _is_name(match):
+        return None
+    whole = _quantity(match)
+    value = whole.low if math.isfinite(whole.low) else whole.high
+    start, end = match.span("amount")
+    return Quantity(whole.dimension, value, value, match["amount"], (start, end))
+
+
+def _same_amount(one: Quantity, other: Quantity) -> bool:
+    return one.dimension == other.dimension and math.isclose(one.low, other.low, rel_tol=1e-6)
+
+
 def _is_name(match: re.Match[str]) -> bool:
     is_bare_number = match[0] == match["number"]
     window_start = max(0, match.start() - _NAMING_REACH)
@@ -201,13 +227,16 @@ def _number_and_unit(match: re.Match[str]) -> tuple[str, str]:
 
 
 def _value(figure: str) -> float:
-    """The value of "1,500", "twenty-four" or "2 million". The time "10:30" is 10.5."""
+    """The value of "1,500", "twenty-four", "10^6" or "2 million". The time "10:30" is 10.5."""
     total = 0.0
     for part in re.split(r" |(?<=[a-z])-", figure.lower().replace(",", "")):
         if part in _MULTIPLES:
             total *= _MULTIPLES[part]
         elif part in _NUMBER_WORDS:
             total += _NUMBER_WORDS[part]
+        elif "^" in part:
+            base, exponent = part.split("^")
+            total += float(base) ** int(exponent)
         else:
             whole, _, minutes = part.partition(":")
             total += float(whole) + float(minutes or 0) / 60

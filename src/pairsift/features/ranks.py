@@ -8,14 +8,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pairsift.core.pairs import text_ids
-from pairsift.features.neighbours import Space
+from pairsift.core.pairs import index_texts, text_ids
+from pairsift.encoders.pretrained import FrozenNetwork
+from pairsift.features.neighbours import Space, nearest
 from pairsift.features.similarity import MEASURES, TextSimilarity
 
 RANKED = MEASURES[:3]
 NEIGHBOURS = 20
 CROWD = 10  # the neighbours whose mean cosine a pair is compared with
 TEXTS_PER_BLOCK = 256
+FARTHEST_RANK = 32  # any farther counts as this
+SUMMING_ERROR = 1e-5  # between two ways of computing one cosine
 ROUNDING = 0.01  # the most by which a cosine differs from one processor to another
 
 
@@ -60,6 +63,25 @@ class Neighbourhoods:
             own - top[..., :CROWD].mean(axis=(0, -1)),
         ]
         return np.hstack(features), np.asarray((positions >= 0).all(axis=0))
+
+
+def neighbour_ranks(pairs: pd.DataFrame, context: Sequence[str], encoder: FrozenNetwork) -> np.ndarray:
+    """Each text's rank, from 1, among its partner's nearest others in the list `context`. The better rank is first."""
+    texts, first, second = index_texts(pairs)
+    others = sorted(set(context))
+    vectors = encoder.run(texts)
+    space = Space(vectors, encoder.run(others))
+    ids, other_ids = text_ids(texts), text_ids(others)
+
+    def cosines(block: np.ndarray) -> np.ndarray:
+        return np.where(ids[block, None] == other_ids, -np.inf, space.against_all(block))
+
+    near = nearest(cosines, np.arange(len(texts)), len(others), FARTHEST_RANK - 1)
+    top = np.full((len(texts), FARTHEST_RANK - 1), -np.inf)
+    top[near.query, near.rank] = near.similarity
+    own = Space(vectors).paired(first, second)[:, None]
+    nearer_counts = [(top[side] > own + SUMMING_ERROR).sum(axis=1) for side in (first, second)]
+    return 1 + np.sort(np.column_stack(nearer_counts), axis=1)
 
 
 def _rank_among(own: np.ndarray, top: np.ndarray) -> np.ndarray:

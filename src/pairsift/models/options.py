@@ -97,7 +97,7 @@ class CascadeOptions(Options):
     screen: ScreenOptions = ScreenOptions()
     judge: JudgeOptions = JudgeOptions()
     screen_recall: float = Field(
-        0.95, gt=0, le=1, description="Share of the validation rows' positives that the screen must pass on"
+        0.92, gt=0, le=1, description="Share of the validation rows' positives that must reach the judge"
     )
 
 
