@@ -66,7 +66,7 @@ def nearest_reports(query: "Query", files: Files, settings: dict[str, Any]) -> l
     from pairsift.triage.tracker import Ranking
 
     chosen = packaged_settings("duplicates", settings)
-    ranking = Ranking.load(chosen.duplicates, chosen.model)
+    ranking = Ranking.load(chosen.duplicates, chosen.model, chosen.llm)
     with explainable(), cached_tracker(_paths(files), chosen.read, ranking) as tracker:
         return tracker.find_matches(query, chosen.top or DEFAULT_TOP)
 
@@ -109,7 +109,12 @@ def _scan(name: str, files: Files, out: Location, settings: dict[str, Any]) -> "
     import pandas as pd
 
     run_pipeline(name, Path(out), {"input": _listed(files), **settings})
-    return pd.read_parquet(Path(out).expanduser() / "stages" / f"{name}.parquet")
+    stages = Path(out).expanduser() / "stages"
+    rows = pd.read_parquet(stages / f"{name}.parquet")
+    for usage_file in stages.glob(f"{name}_llm_usage.json"):
+        if usage := json.loads(usage_file.read_bytes()):
+            rows.attrs["llm"] = {"unanswered": usage["unanswered"], "notice": usage["notice"]}
+    return rows
 
 
 def _paths(files: Files) -> list[Path]:

@@ -67,7 +67,7 @@ def test_findings_are_added_and_false_alarms_cleared(stand_in):
     stand_in.answer = finds(("green", "red"))
     pairs = combined(requirements, as_scored(requirements, (2, 3, "conflict", 0.9)), stand_in.options())
     assert pairs["label"].to_dict() == {(0, 1): "conflict", (2, 3): "neutral"}
-    assert pairs["score"].tolist() == pytest.approx([0.8 * 0.9, 0.2 * 0.9])
+    assert pairs["score"].tolist() == pytest.approx([0.9 * 0.9, 0.1 * 0.9])
     assert pairs.loc[(0, 1), "reason"] == '"red" against "green": <b>Not both</b>'
 
     instructions, material = (message["content"] for message in stand_in.bodies[0]["messages"])

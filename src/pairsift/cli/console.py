@@ -1,8 +1,10 @@
-"""Keeps secrets out of the log lines that the command prints."""
+"""The log lines that the command prints."""
 
 import functools
 import logging
 from typing import Any
+
+import click
 
 from pairsift.core.masking import mask_message
 
@@ -19,3 +21,16 @@ def mask_log_messages() -> None:
         return record
 
     logging.setLogRecordFactory(make_masked_record)
+
+
+class _Echo(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+@functools.cache
+def show_llm_messages() -> None:
+    """Print where text goes and what it costs, in a command that runs no pipeline and so sets up no logging."""
+    logger = logging.getLogger("pairsift.llm")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(_Echo())

@@ -19,6 +19,7 @@ from pairsift.cli import flags
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the query's answer as JSON.")
 @click.option("--since", metavar="YYYY-MM-DD", help="Check only the reports filed from this day on.")
+@flags.llm_flags
 @flags.set_flag
 @flags.explained
 @flags.reading_flags("id", "text", "title", "date", "source")

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from pairsift.cli import flags
+from pairsift.cli.console import show_llm_messages
 from pairsift.core.errors import PairsiftError
 from pairsift.runs.session import packaged_settings
 
@@ -54,7 +55,8 @@ def github(
     if issue is None and (event_file := os.environ.get("GITHUB_EVENT_PATH")):
         issue = issue_in_event(Path(event_file))
     settings = packaged_settings("duplicates", flags.as_settings({"model": model}, overrides))
-    ranking = Ranking.load(settings.duplicates, settings.model)
+    show_llm_messages()
+    ranking = Ranking.load(settings.duplicates, settings.model, settings.llm)
     labels = frozenset({"duplicate", "related"} if related else {"duplicate"})
     client = Client(api_url, token, max_wait)
     click.echo(run_action(client, repository, issue, out.expanduser(), ranking, CommentOptions(top, labels, dry_run)))

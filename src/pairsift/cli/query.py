@@ -10,6 +10,7 @@ import click
 from bs4.dammit import UnicodeDammit
 
 from pairsift import api
+from pairsift.cli.console import show_llm_messages
 from pairsift.review.marks import write_for_review
 from pairsift.triage.queries import Answer, Query, ShownMatch, as_answer, as_pairs
 
@@ -19,6 +20,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a terminal would o
 def answer_query(text: str, files: tuple[Path, ...], out: Path | None, as_json: bool, settings: dict[str, Any]) -> None:
     """Print the nearest reports, and with `out` write the likely ones to `query.csv`. A `text` of "-" is read in."""
     query = Query.from_text(_standard_input() if text == "-" else text)
+    show_llm_messages()
     candidates = api.nearest_reports(query, files, settings)
     if out is not None:
         write_for_review(as_pairs(query, candidates, every_label="top" in settings), out / "query.csv")

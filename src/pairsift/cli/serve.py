@@ -17,6 +17,7 @@ PORT = 8750
 @flags.out_folder_flag
 @flags.server_flags(PORT)
 @flags.model_flag
+@flags.llm_flags
 @flags.set_flag
 @flags.explained
 @flags.reading_flags("id", "text", "title", "date", "source")
@@ -42,7 +43,12 @@ def serve(
     settings = packaged_settings("duplicates", flags.as_settings(options, overrides))
     if settings.top or settings.since:
         raise PairsiftError("The settings top and since do not apply to a server. Each query can give its own top.")
-    ranking = Ranking.load(settings.duplicates, settings.model)
+    if settings.llm.batch:
+        raise PairsiftError("A server cannot wait for batch files. Give --llm-url instead.")
+    ranking = Ranking.load(settings.duplicates, settings.model, settings.llm)
+    if settings.llm.model:
+        destination = f"{settings.llm.model} at {settings.llm.url}, within {settings.llm.budget:,} tokens in all"
+        click.echo(f"Doubtful queries and their candidates go, masked, to {destination}.", err=True)
     with held_store(out.expanduser(), "served") as store, listen(host, port, token_file) as listener:
         if files:
             take_export(store, [file.expanduser() for file in files], settings.read)

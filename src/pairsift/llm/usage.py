@@ -50,6 +50,8 @@ class Usage:
 
     def notice(self) -> str:
         """Who answered how much, and what went unanswered and why."""
+        if not self.requests:
+            return f"There was nothing to ask the language model {self.options.model}."
         source = f"at {self.options.url}" if self.options.url else "through batch files"
         answered = f"{self.requests - self.unanswered:,} of {self.requests:,}"
         sentences = [f"The language model {self.options.model}, {source}, answered {answered} requests."]

@@ -13,14 +13,17 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from pairsift.core.errors import PairsiftError
+from pairsift.llm.options import LlmOptions
 from pairsift.models.classifier import Classifier
 from pairsift.models.ranker import Ranker
 from pairsift.models.storage import load_model, model_folder, read_description
 from pairsift.scans.duplicates.live import LiveIndex
 from pairsift.scans.duplicates.options import DuplicateOptions
+from pairsift.scans.duplicates.second_opinion import CANDIDATES
 from pairsift.storage.cache import code_version, digest
 from pairsift.storage.files import replacing
 from pairsift.storage.locations import LEDGER, PARTIAL
+from pairsift.triage.adviser import Adviser
 from pairsift.triage.queries import Candidate, Query
 from pairsift.triage.reports import Report, as_table
 from pairsift.triage.store import ReportStore, report_digest
@@ -38,15 +41,19 @@ class Ranking:
     options: DuplicateOptions
     model: Ranker | Classifier | None = None
     model_digest: str = ""
+    adviser: Adviser | None = None  # it changes no index, and so is not in the digest
 
     @classmethod
-    def load(cls, options: DuplicateOptions, model: str | None) -> "Ranking":
-        """With the model in that folder, or else the bundled one."""
+    def load(cls, options: DuplicateOptions, model: str | None, llm: LlmOptions | None = None) -> "Ranking":
+        """With the model in that folder, or else the bundled one, and with any language model that `llm` names."""
+        if llm:
+            llm.check()
+        adviser = Adviser(llm, options.threshold) if llm and llm.model else None
         if model is None:
-            return cls(options)
+            return cls(options, adviser=adviser)
         # `load_model` refuses a model of another task, and with it any other kind.
         loaded = cast(Ranker | Classifier, load_model(Path(model), "duplicates"))
-        return cls(options, loaded, digest(read_description(model_folder(Path(model)), None)))
+        return cls(options, loaded, digest(read_description(model_folder(Path(model)), None)), adviser)
 
     def digest(self) -> str:
         return digest(self.options, self.model_digest, code_version())
@@ -84,6 +91,11 @@ class Tracker:
 
     def find_matches(self, query: Query, top: int) -> list[Candidate]:
         """The `top` nearest reports, best first. The server, the command, the API and the Action all ask here."""
+        if adviser := self._ranking.adviser:  # outside the lock, since its answer may take long
+            return adviser.reconsider(query, self._local_matches(query, max(top, CANDIDATES)))[:top]
+        return self._local_matches(query, top)
+
+    def _local_matches(self, query: Query, top: int) -> list[Candidate]:
         with self.lock:
             matches = self._index.query(query.title, query.body, top + self._removed, query.id, query.created)
             candidates = [Candidate(match, report) for match in matches if (report := self.store.get(match.id))]
@@ -91,7 +103,7 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Fetch and load the models, as the first query otherwise would."""
-        self.find_matches(Query("Warm up", "The first query loads the models."), top=1)
+        self._local_matches(Query("Warm up", "The first query loads the models."), top=1)
 
     def put(self, report: Report, notes: Sequence[tuple[str, str]] = ()) -> None:
         """Add or replace a report. It is on disk, together with the named `notes`, when this returns."""

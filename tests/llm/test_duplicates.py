@@ -1,0 +1,74 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from pairsift.cli import cli
+from pairsift.scans.duplicates.live import Match
+from pairsift.scans.duplicates.second_opinion import combine, pick_originals
+from pairsift.triage.adviser import UNANSWERED_NOTE, Adviser
+from pairsift.triage.queries import Candidate, Query
+from pairsift.triage.reports import Report
+
+TITLES = ["Export fails", "Login is blank", "Cannot sign in", "Export is failing", "Typo in the help"]
+HISTORY = pd.DataFrame({"id": list("ABCDE"), "text": TITLES, "created": pd.date_range("2024-03-01", periods=5)})
+SCORED = pd.DataFrame(
+    [(3, 0, 0.98, "duplicate"), (2, 0, 0.5, "duplicate"), (2, 1, 0.2, "related"), (4, 1, 0.01, "neutral")],
+    columns=["newer", "older", "score", "label"],
+)
+
+
+def picks(word):
+    return lambda material: [
+        {"candidate": int(number), "reason": "One fault.", "confidence": 80}
+        for number, earlier in material["candidates"].items()
+        if word in earlier["text"]
+    ]
+
+
+def test_only_doubtful_reports_are_asked_about(stand_in):
+    stand_in.answer = picks("Login")
+    verdicts, _ = pick_originals(HISTORY, SCORED, stand_in.options())
+    (material,) = map(stand_in.material, stand_in.bodies)
+    assert material["report"] == "Cannot sign in"
+    assert [earlier["days_earlier"] for earlier in material["candidates"].values()] == [2, 1]
+
+    pairs = combine(SCORED, verdicts, None, 0.9)
+    assert pairs[["newer", "older", "label", "reason"]].to_numpy().tolist() == [
+        [3, 0, "duplicate", ""],
+        [2, 1, "duplicate", "One fault."],
+        [2, 0, "neutral", ""],
+        [4, 1, "neutral", ""],
+    ]
+    assert pairs["score"].tolist() == pytest.approx([0.98, 0.74, 0.05, 0.01])
+
+
+def test_a_pick_outside_the_shortlist_changes_nothing(stand_in):
+    stand_in.answer = lambda material: [{"candidate": 3, "reason": "", "confidence": 99}]
+    verdicts, usage = pick_originals(HISTORY, SCORED, stand_in.options())
+    assert usage.unanswered == 1
+    pd.testing.assert_frame_equal(combine(SCORED, verdicts, None, 0.9).drop(columns="reason"), SCORED)
+
+
+def test_a_server_s_queries_share_one_budget(stand_in):
+    stand_in.answer = picks("Login")
+    candidates = [
+        Candidate(Match(name, title, score, "related", "", "", "", "words", False), Report(id=name, title=title))
+        for name, title, score in [("A", TITLES[0], 0.3), ("B", TITLES[1], 0.2)]
+    ]
+    adviser = Adviser(stand_in.options(budget=1000), threshold=None)
+    first, second = (adviser.reconsider(Query(title, ""), candidates)[0].match for title in ("Sign in", "Log in"))
+    assert (first.id, first.label, first.reason) == ("B", "duplicate", "One fault.")
+    assert (second.id, second.score, second.reason) == ("A", 0.3, f"{UNANSWERED_NOTE} words")
+
+
+def test_a_query_says_where_it_goes_and_whether_it_was_answered(stand_in, tmp_path):
+    HISTORY.rename(columns={"text": "title"}).to_csv(tmp_path / "bugs.csv", index=False)
+    command = ["duplicates", str(tmp_path / "bugs.csv"), "--query", "Export fails", "--json", "--top", "1"]
+    command += ["--llm", "big", "--llm-url", stand_in.url, "--set", "llm.unsure_from=0"]
+    stand_in.script, stand_in.answer = [{"refusal": "No."}], picks("Typo")
+    refused, answered = CliRunner().invoke(cli, command), CliRunner().invoke(cli, command)
+    assert (refused.exit_code, answered.exit_code) == (4, 0)
+    assert f"go to big at {stand_in.url}" in answered.stderr
+    assert [match["id"] for match in json.loads(answered.stdout)["matches"]] == ["E"]
