@@ -16,7 +16,18 @@ from pairsift.review.rows import IDS, TEXTS, Row, rows_of
 from pairsift.storage.locations import STAGES
 
 _INPUT_TABLES = {"conflicts": "requirements.parquet", "duplicates": "reports.parquet"}
-_PLACE_COLUMNS = ["document", "file", "section", "place", "status", "resolution", "components", "created", "url"]
+_PLACE_COLUMNS = [
+    "document",
+    "file",
+    "section",
+    "place",
+    "status",
+    "resolution",
+    "components",
+    "created",
+    "url",
+    "duplicates",
+]
 Ends = tuple[int, int]  # the positions of a pair's two texts among the scan's items
 
 
@@ -94,7 +105,8 @@ class OpenScan:
         if self.task.name == "duplicates":
             filed = "" if pd.isna(item["created"]) else f"filed {item['created']:%Y-%m-%d}"
             is_web_address = item["url"].lower().startswith(("http://", "https://"))
-            facts = _shown([filed, item["status"], item["resolution"], item["components"]])
+            links = item["duplicates"] and f"linked as a duplicate to {', '.join(item['duplicates'].split())}"
+            facts = _shown([filed, item["status"], item["resolution"], item["components"], links])
             return Place(facts, url=mask(item["url"]) if is_web_address else "")
         file = item["file"] if self._has_several_files else ""
         document = item["document"] if self._has_several_documents else ""

@@ -22,17 +22,20 @@ export async function request(method, path, body) {
     throw new Error(GONE);
   }
   const answer = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(answer?.detail ?? `The server failed, with status ${response.status}.`);
-  return answer;
+  if (response.ok) return answer;
+  const refusal = new Error(answer?.detail ?? `The server failed, with status ${response.status}.`);
+  throw Object.assign(refusal, { isOutdated: response.status === 409 });
 }
 
 export async function save(method, path, body) {
   try {
     return await request(method, path, body);
   } catch (error) {
-    throw new Error(`Not saved. ${error.message}`);
+    throw Object.assign(error, { message: `Not saved. ${error.message}` });
   }
 }
+
+export const button = (onclick, properties, ...children) => element("button", { onclick, ...properties }, ...children);
 
 export function say(message, isError = false) {
   byId("status").textContent = message;
@@ -45,6 +48,15 @@ export function inTurn(step) {
   lastStep = lastStep.then(step).catch((error) => say(error.message, true));
   return lastStep;
 }
+
+// The same, for a step that the reviewer is waiting for.
+let waitingSteps = 0;
+export async function whileBusy(step) {
+  document.body.ariaBusy = ++waitingSteps > 0;
+  await inTurn(step);
+  document.body.ariaBusy = --waitingSteps > 0;
+}
+export const isBusy = () => waitingSteps > 0;
 
 // Show what other tabs, spreadsheets and reruns have changed.
 export function poll(refresh) {
@@ -72,6 +84,9 @@ export function drawOnChange(draw) {
     drawn = wanted;
   };
 }
+
+// The second click of a double click would land on the next pair's button, or the next group's.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
 
 // `actions` are by key. A held key acts once, and the browser keeps its own shortcuts but for undo.
 export function onKeys(actions) {

@@ -1,11 +1,11 @@
 // Draws the review of pairs. What happens on a click is given as `actions`.
 
-import { byId, count, drawOnChange, element, plural } from "./review-common.js";
+import { button, byId, count, drawOnChange, element, plural } from "./review-common.js";
 
 export const UNSURE = "?";
 export const KEYS = { conflict: "C", duplicate: "D", neutral: "N", [UNSURE]: "?" };
 export const verdictsOf = (overview) => [...Object.keys(overview.marks), UNSURE];
-const LISTS = { findings: "Findings", others: "Other candidates", marked: "Marked", doubtful: "Second look" };
+const LISTS = { findings: "Findings", others: "Others", marked: "Marked", doubtful: "Second look" };
 
 export function wordFor(label, task) {
   const neutral = task === "conflicts" ? "neither" : "not a duplicate";
@@ -14,7 +14,6 @@ export function wordFor(label, task) {
 
 const tag = (line, task) => element("span", { className: `tag ${line.label}` }, wordFor(line.label || line.mark, task));
 const note = (...children) => element("p", { className: "note" }, ...children);
-const button = (onclick, properties, ...children) => element("button", { onclick, ...properties }, ...children);
 
 function estimate({ left, marks }) {
   const [sought] = Object.keys(marks);

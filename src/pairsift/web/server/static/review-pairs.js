@@ -1,6 +1,6 @@
 // The review of pairs. The pair on the page changes only when the reviewer moves on, whatever happens elsewhere.
 
-import { byId, inTurn, onKeys, poll, request, save, say } from "./review-common.js";
+import { byId, inTurn, isBusy, onKeys, poll, request, save, say, whileBusy } from "./review-common.js";
 import { KEYS, verdictsOf, viewWith, wordFor } from "./review-pairs-view.js";
 
 // What belongs to this tab. It outlives a reload.
@@ -10,7 +10,6 @@ addEventListener("pagehide", () => sessionStorage.setItem("pairs", JSON.stringif
 let overview;
 let card = null;
 let savedNote = ""; // what the note's box held before the reviewer typed in it
-let isMoving = false;
 
 const noteBox = byId("note");
 const hasUnsavedNote = () => card !== null && noteBox.value.trim() !== asOneLine(savedNote);
@@ -82,17 +81,13 @@ async function saveNote() {
 
 // A key that is pressed before the next pair shows was not meant for that pair, and is dropped.
 function action(step) {
-  return async (...given) => {
-    if (isMoving || !overview) return;
-    isMoving = true;
-    document.body.ariaBusy = "true";
+  return (...given) => {
+    if (isBusy() || !overview) return;
     const seen = card;
-    await inTurn(async () => {
+    whileBusy(async () => {
       await saveNote();
       await step(seen, ...given);
     });
-    isMoving = false;
-    document.body.ariaBusy = "false";
   };
 }
 
@@ -162,9 +157,8 @@ noteBox.addEventListener("keydown", (event) => {
 noteBox.addEventListener("blur", () => inTurn(saveNote));
 addEventListener("beforeunload", (event) => hasUnsavedNote() && event.preventDefault());
 
-inTurn(async () => {
+whileBusy(async () => {
   await fetchOverview();
   await show(nextKey());
-  document.body.ariaBusy = "false";
 });
 poll(refresh);
