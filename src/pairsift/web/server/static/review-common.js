@@ -86,7 +86,10 @@ export function drawOnChange(draw) {
 }
 
 // The second click of a double click would land on the next pair's button, or the next group's.
-addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest("#verdicts button, #groups button")) event.stopPropagation();
+}
+addEventListener("click", ignoreSecondClick, { capture: true });
 
 // `actions` are by key. A held key acts once, and the browser keeps its own shortcuts but for undo.
 export function onKeys(actions) {
