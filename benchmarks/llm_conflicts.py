@@ -117,7 +117,7 @@ def hidden(data: Path) -> None:
     alone = None if verdicts is None else scan_lists(requirements, conflicts, "fazelnia")
     if alone is None:
         return
-    # A pair's score depends on its two texts alone, so the judge need read only the pairs that are counted.
+    # The judge need read only the pairs that are counted.
     scored = score_candidates(rows, candidates.merge(gold[["a", "b"]]), model(), OPTIONS)
     among_others = combine(rows, scored, verdicts, None, batch_options("hidden").weight)
     found_alone, found_hidden = (gold.merge(pairs.query("label == 'conflict'")) for pairs in (alone, among_others))

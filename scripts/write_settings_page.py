@@ -32,6 +32,7 @@ and models, and [background](background.md) the papers and terms that the tables
 | `PAIRSIFT_CACHE` | The folder of cached results, by default `pairsift/results` in the user's cache folder |
 | `PAIRSIFT_RESOURCES` | The folder of language data and converted networks, by default `pairsift/resources` there |
 | `PAIRSIFT_CHANNEL` | A mirror of conda-forge, for spaCy's models and WordNet |
+| `PAIRSIFT_LLM_KEY` | The key for the [language model](llm.md#where-your-text-goes) at `llm.url` |
 | `PAIRSIFT_PRECISION` | `float32` turns off 8-bit scoring and bfloat16; see [checkpoints](checkpoints.md#precision) |
 | `OMP_NUM_THREADS` | The number of cores to use |"""
 

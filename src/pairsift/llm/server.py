@@ -62,7 +62,7 @@ async def _send(client: openai.AsyncOpenAI, request: Request, deadline: float) -
         return Reply(failure=Failure.UNREACHABLE)
     except openai.APIStatusError as error:
         failure = Failure.DENIED if error.code == "insufficient_quota" else failure_of_status(error.status_code)
-        words = error.body.get("message", "") if isinstance(error.body, dict) else error.body or ""
+        words = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or ""
         without_key = str(words).replace(client.api_key, "[key]")
         # Servers quote parts of a wrong key too.
         advice = f"Check the key in {KEY_VARIABLE}." if error.status_code == 401 else without_key

@@ -12,6 +12,7 @@ _ADVICE = {
     Failure.AWAITED: "Have requests.jsonl answered, save the answers beside it as responses.jsonl, and run again.",
     Failure.OVER_BUDGET: "Raise --llm-budget, or run again to go on.",
     Failure.CUT_OFF: "Raise llm.answer_tokens, or lower llm.request_tokens.",
+    Failure.BAD_REQUEST: "If the model's context is small, lower llm.request_tokens and llm.answer_tokens.",
     Failure.TIMED_OUT: "Raise llm.timeout, or lower llm.parallel.",
     Failure.UNREACHABLE: "Check the address, and that the server is running.",
 }
