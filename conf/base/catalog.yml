@@ -382,6 +382,11 @@ conflicts_llm_usage:
   filepath: ${_stages}/conflicts_llm_usage.json
   metadata: {<<: *model_output, mlflow: summary, llm_usage: true}
 
+adapted_requirement_pairs:
+  <<: *table
+  filepath: ${_stages}/adapted_requirement_pairs.parquet
+  metadata: *model_output
+
 conflict_scan:
   type: pairsift.runs.datasets.RecordFolder
   filepath: ${_stages}/conflict_scan
@@ -455,6 +460,19 @@ llm_labels_sheet:
   type: pairsift.runs.sheets.OptionalSheet
   filepath: ${_out}/llm_labels.csv
   metadata: *reporting
+
+# conflicts and duplicates: what `pairsift review` opens, and what the marks have taught
+
+review_pool:
+  type: pairsift.runs.datasets.RecordFolder
+  filepath: ${_stages}/review_pool
+  record: pairsift.review.learning.pool.Pool
+  metadata: *model_output
+
+learning_summary:
+  <<: *json
+  filepath: ${_stages}/learning_summary.json
+  metadata: *model_output
 
 # conflicts and duplicates: one file under two names, because a pipeline cannot write its own input
 

@@ -49,7 +49,6 @@ def test_keys_mark_note_skip_and_undo(folder, reviewing, open_page):
     assert stored(folder) == {first: {"note": "can do, ask Ünal"}}
 
 
-@pytest.mark.skip(reason="The pool holds only the listed findings so far")
 def test_after_the_findings_come_the_other_candidates(folder, reviewing, open_page):
     listed = set(pd.read_csv(folder / "pairs.csv").set_index(["id_a", "id_b"]).index)
     page = open_page(reviewing(folder), width=390)

@@ -47,7 +47,6 @@ def test_the_command_keeps_a_mark_when_killed_and_writes_the_sheet_when_stopped(
     assert list(marks_in(read(folder)).values()) == ["conflict", "neutral"]
 
 
-@pytest.mark.skip(reason="The pool holds only the listed findings so far")
 def test_a_rerun_keeps_marks_on_unlisted_pairs_and_the_page_follows_it(folder, reviewing, scan_conflicts, samples):
     address = reviewing(folder)
     before = lists(address)

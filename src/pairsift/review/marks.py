@@ -19,6 +19,7 @@ from pairsift.review.rows import IDS, MARK, TEXTS, is_copy, plain_id, text_diges
 from pairsift.review.sheet import Review
 from pairsift.review.store import Entry
 
+_SHOWN = (*IDS, *TEXTS, "label", "score")
 _DIGESTS = ("digest_a", "digest_b")
 _ALTERED = re.compile(rf"[^\0-\x7f]|\?|{PLACEHOLDER.pattern}")
 _OPENING = 30  # characters by which the texts that a cell may be a copy of are first picked out
@@ -35,11 +36,11 @@ def reviewed_rows(sheet: Path) -> pd.DataFrame:
 def marks_table(entries: Iterable[Entry]) -> pd.DataFrame:
     """`reviewed_rows` for entries that have been read already."""
     rows = [
-        [*(entry.row.cells.get(name, "") for name in (*IDS, *TEXTS)), entry.label, *entry.row.digests, entry.row.exact]
+        [*(entry.row.cells.get(name, "") for name in _SHOWN), entry.label, *entry.row.digests, entry.row.exact]
         for entry in entries
         if entry.label
     ]
-    return pd.DataFrame(rows, columns=[*IDS, *TEXTS, MARK, *_DIGESTS, "exact"])
+    return pd.DataFrame(rows, columns=[*_SHOWN, MARK, *_DIGESTS, "exact"])
 
 
 def write_for_review(findings: pd.DataFrame, sheet: Path) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from pairsift.core.masking import mask_table
 from pairsift.llm.usage import UsageSummary
 from pairsift.readers.reading import ReadingSummary
+from pairsift.review.learning.summary import LearningSummary
 from pairsift.sampling.groups import components
 from pairsift.scans.conflicts.scan import ConflictScan
 from pairsift.web.page import render
@@ -23,7 +24,12 @@ class _Side:
     pieces: Marked
 
 
-def conflicts_page(scan: ConflictScan, reading: ReadingSummary, llm: UsageSummary | None = None) -> str:
+def conflicts_page(
+    scan: ConflictScan,
+    reading: ReadingSummary,
+    llm: UsageSummary | None = None,
+    learning: LearningSummary | None = None,
+) -> str:
     """The open findings, and the conflicts that people have confirmed. `reading` is the reader's summary."""
     return render(
         "conflicts.html",
@@ -33,6 +39,7 @@ def conflicts_page(scan: ConflictScan, reading: ReadingSummary, llm: UsageSummar
         summary=scan.summary,
         reading=reading,
         llm=llm,
+        learning=learning,
     )
 
 

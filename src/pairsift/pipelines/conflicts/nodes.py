@@ -13,6 +13,8 @@ from pairsift.pipelines.summaries import scan_summary
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import ReadingSummary
 from pairsift.readers.requirements import read_requirements
+from pairsift.review.learning.pool import Pool
+from pairsift.review.learning.summary import LearningSummary, learn_from_marks
 from pairsift.runs.records import Summary
 from pairsift.scans.conflicts.candidates import find_candidates, retriever_of
 from pairsift.scans.conflicts.languages import judgeable, require_english
@@ -63,6 +65,14 @@ def ask_about_requirements(
     return combined, labelled_pairs(verdicts, ["conflict", "duplicate"], llm.model), usage.summary()
 
 
+def adapt_conflicts_to_marks(
+    requirements: pd.DataFrame, scored: pd.DataFrame, model: Classifier, marks: pd.DataFrame, options: ConflictOptions
+) -> tuple[pd.DataFrame, LearningSummary, Pool]:
+    """The pairs with the scores that a reviewer's `marks` teach, and the pool from which a review goes on."""
+    pool = Pool.of("conflicts", requirements, scored, options.threshold or model.calibration.threshold)
+    return *learn_from_marks(pool, scored, marks), pool
+
+
 def list_conflicts(
     requirements: pd.DataFrame,
     scored: pd.DataFrame,
@@ -76,8 +86,9 @@ def list_conflicts(
 
 
 def report_conflicts(
-    scan: ConflictScan, reading: ReadingSummary, usage: UsageSummary
+    scan: ConflictScan, reading: ReadingSummary, usage: UsageSummary, learning: LearningSummary
 ) -> tuple[pd.DataFrame, pd.DataFrame, str, Summary]:
     """The findings as a table, as a sheet for review and as a page."""
     result_log.info("%d pairs to review", len(scan.pairs))
-    return scan.pairs, scan.pairs, conflicts_page(scan, reading, usage), scan_summary(reading, scan.summary)
+    page = conflicts_page(scan, reading, usage, learning)
+    return scan.pairs, scan.pairs, page, scan_summary(reading, {**scan.summary, **learning})

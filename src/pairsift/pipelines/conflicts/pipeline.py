@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.conflicts.nodes import (
+    adapt_conflicts_to_marks,
     ask_about_requirements,
     find_requirement_candidates,
     list_conflicts,
@@ -46,10 +47,22 @@ def create_pipeline() -> Pipeline:
                 name="ask_about_requirements",
             ),
             Node(
-                list_conflicts,
+                adapt_conflicts_to_marks,
                 inputs=[
                     "requirements",
                     "combined_requirement_pairs",
+                    "conflicts_model",
+                    "reviewed_pairs",
+                    "params:conflicts",
+                ],
+                outputs=["adapted_requirement_pairs", "learning_summary", "review_pool"],
+                name="adapt_conflicts_to_marks",
+            ),
+            Node(
+                list_conflicts,
+                inputs=[
+                    "requirements",
+                    "adapted_requirement_pairs",
                     "conflicts_model",
                     "reviewed_pairs",
                     "params:conflicts",
@@ -60,7 +73,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 report_conflicts,
-                inputs=["conflict_scan", "requirements_reading", "conflicts_llm_usage"],
+                inputs=["conflict_scan", "requirements_reading", "conflicts_llm_usage", "learning_summary"],
                 outputs=["conflict_findings", "pairs_sheet", "report", "conflicts_summary"],
                 name="report_conflicts",
             ),

@@ -1,5 +1,6 @@
 """A scan's scored candidates, in the form in which they are stored for a review."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -7,7 +8,10 @@ from typing import Self
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
-from pairsift.core.tasks import TaskName
+from pairsift.core.tasks import TASKS, TaskName
+from pairsift.storage.locations import STAGES
+
+FOLDER = "review_pool"
 
 
 @dataclass(frozen=True)
@@ -16,21 +20,32 @@ class Pool:
 
     task: TaskName
     items: pd.DataFrame  # id and text of each requirement or report
-    pairs: pd.DataFrame  # a and b, which are positions in `items`, and the model's label and score
-    threshold: float  # the score from which a pair is a finding
+    pairs: pd.DataFrame  # a and b, which are positions in `items`, and the model's label and `chance_columns`
+    threshold: float  # the chance from which a pair is a finding
+
+    @classmethod
+    def of(cls, task: TaskName, items: pd.DataFrame, scored: pd.DataFrame, threshold: float | None) -> Self:
+        """Keep only what a pool has. In a tracker `a` is the newer report. A model may have no `threshold`."""
+        columns = ["a", "b", "label", *chance_columns(task).values()]
+        pairs = scored[columns].reset_index(drop=True)
+        return cls(task, items[["id", "text"]].reset_index(drop=True), pairs, threshold or 0.5)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        """The pool of the last scan into an output folder."""
-        for task, scan in (("conflicts", "conflict_scan"), ("duplicates", "duplicate_scan")):
-            if (stored := folder / "stages" / scan / "pairs.parquet").is_file():
-                return cls.of(task, pd.read_parquet(stored), 0.5)
-        raise PairsiftError(f"{folder} holds no scan for conflicts or duplicates. Run one with --out {folder} first.")
+        """The pool of the last scan into an output folder, as the catalog saved it."""
+        stored = folder / STAGES / FOLDER
+        try:
+            task, threshold = (json.loads((stored / f"{name}.json").read_bytes()) for name in ("task", "threshold"))
+            items, pairs = (pd.read_parquet(stored / f"{name}.parquet") for name in ("items", "pairs"))
+        except (OSError, ValueError) as error:
+            raise PairsiftError(
+                f"{folder} holds no scan for conflicts or duplicates that this version of pairsift can review. "
+                f"Run one with --out {folder} first; any marks there are kept."
+            ) from error
+        return cls(task, items, pairs, threshold)
 
-    @classmethod
-    def of(cls, task: TaskName, scored: pd.DataFrame, threshold: float) -> Self:
-        """`scored` has id_a, id_b, text_a, text_b, label and score."""
-        sides = [scored[[f"id_{side}", f"text_{side}"]].set_axis(["id", "text"], axis=1) for side in "ab"]
-        positions, items = pd.MultiIndex.from_frame(pd.concat(sides)).factorize()
-        pairs = scored[["label", "score"]].assign(a=positions[: len(scored)], b=positions[len(scored) :])
-        return cls(task, items.to_frame(index=False, name=["id", "text"]), pairs.reset_index(drop=True), threshold)
+
+def chance_columns(task: TaskName) -> dict[str, str]:
+    """For each label that makes a finding, the column that holds its chance."""
+    first, *others, _ = TASKS[task].labels
+    return {first: "score"} | {label: f"p_{label}" for label in others}
