@@ -1,10 +1,13 @@
 """The review of pairs, driven in Chromium."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import pairsift
+from pairsift.review.learning.learner import Learner
 from pairsift.review.sheet import Review
 
 expect.set_options(timeout=30_000)
@@ -85,6 +88,24 @@ def test_a_second_tab_is_told_before_it_replaces_a_mark_or_a_note(folder, review
     press(one, "u")
     assert "Not undone" in one.inner_text("#status")
     assert stored(folder)[pair]["reviewed_label"] == "neutral"
+
+
+def test_a_doubted_mark_leaves_the_second_look_when_it_is_made_again(folder, reviewing, open_page, monkeypatch):
+    adapt = Learner.adapt
+
+    def doubting_all(learner, marks):
+        return replace(adapt(learner, marks), doubtful=marks.assign(suggested_label="conflict"))
+
+    monkeypatch.setattr(Learner, "adapt", doubting_all)
+    page = open_page(reviewing(folder))
+    pair = settle(page)
+    page.get_by_role("button", name="Neither").dblclick(delay=300)
+    settle(page)
+    assert list(stored(folder)) == [pair]
+    page.get_by_role("button", name="Second look").click()
+    assert settle(page) == pair and "Your other marks suggest “conflict”" in page.inner_text("#opinion")
+    assert press(page, "n") == ()
+    assert "No other mark needs a second look" in page.inner_text("#end")
 
 
 def test_a_mark_that_was_not_saved_is_not_called_saved(folder, reviewing, open_page):

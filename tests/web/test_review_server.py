@@ -122,3 +122,11 @@ def test_a_folder_without_a_scan_is_refused_and_left_alone(tmp_path):
     with pytest.raises(PairsiftError, match="no scan"), review_app(tmp_path):
         pass
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_mark_changes_the_open_pairs_scores_at_once(folder):
+    session = ReviewSession(folder)
+    before = session.progress()
+    session.mark(before.findings[0].key, MARK, "neutral", "")
+    scores = {pair.key: pair.score for pair in before.findings}
+    assert sum(pair.score - scores[pair.key] for pair in session.progress().findings) < 0

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pairsift.core.errors import PairsiftError
 from pairsift.core.masking import PLACEHOLDER, mask, mask_table
@@ -155,6 +156,16 @@ class ItemIndex:
         if len({self.digests[position] for position in choices}) != 1:
             return None
         return next((position for position in choices if position != other_than), choices[0])
+
+    def pair_numbers(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
+        """A number for each pair of positions. Pairs of the same two texts share it, as they share a mark."""
+        first, second = (self.text_numbers[np.asarray(ends, dtype=int)] for ends in (a, b))
+        return np.minimum(first, second) * len(self.digests) + np.maximum(first, second)
+
+    @cached_property
+    def text_numbers(self) -> np.ndarray:
+        """For each item, a number that it shares with its copies."""
+        return pd.factorize(np.array(self.digests, dtype=object))[0]
 
     def _sources_of(self, cell: str) -> list[int]:
         """The texts that, once masked and saved by a spreadsheet, can have become this cell."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pairsift.core.masking import mask
@@ -57,8 +56,7 @@ class OpenScan:
         self.learner = Learner.open(folder)
         self.task = TASKS[self.learner.pool.task]
         self._items = self.learner.pool.items
-        self._index = ItemIndex(self._items)
-        self._text_numbers, _ = pd.factorize(np.array(self._index.digests, dtype=object))
+        self.index = ItemIndex(self._items)
         inputs = pd.read_parquet(folder / STAGES / _INPUT_TABLES[self.task.name])
         self._inputs = inputs.reindex(columns=["id", "text", *_PLACE_COLUMNS], fill_value="")
         self._input_positions = {identifier: position for position, identifier in enumerate(inputs["id"])}
@@ -70,21 +68,16 @@ class OpenScan:
         """Which items a row is about; None if one of its texts is no longer in the input."""
         known: dict[str, Any] = row.cells | {"digest_a": row.digests[0], "digest_b": row.digests[1]}
         known["exact"] = row.exact
-        a = self._index.find(known, "a")
-        b = self._index.find(known, "b", other_than=a)
+        a = self.index.find(known, "a")
+        b = self.index.find(known, "b", other_than=a)
         return None if a is None or b is None else (a, b)
-
-    def pair_numbers(self, a: Iterable[int], b: Iterable[int]) -> np.ndarray:
-        """A number for each pair of items. Pairs of the same two texts share it, as they share a mark."""
-        first, second = (self._text_numbers[np.asarray(ends, dtype=int)] for ends in (a, b))
-        return np.minimum(first, second) * len(self._items) + np.maximum(first, second)
 
     def by_pair_number(self, rows: Iterable[Row]) -> dict[int, Row]:
         """Those of the rows whose texts are in this scan. Of several with the same two texts, the first is kept."""
         placed: dict[int, Row] = {}
         for row in rows:
             if ends := self.ends_of(row):
-                placed.setdefault(int(self.pair_numbers([ends[0]], [ends[1]])[0]), row)
+                placed.setdefault(int(self.index.pair_numbers(*ends)), row)
         return placed
 
     def rows(self, candidates: pd.DataFrame) -> list[Row]:

@@ -54,7 +54,8 @@ def rank(scan: OpenScan, entries: Sequence[Entry], history: Sequence[Entry], len
 
     # A pair whose mark is no label, such as "?", is not settled, but it waits among the marked ones.
     put_aside = scan.by_pair_number(entry.row for entry in entries if entry.label)
-    candidates = adapted.pairs.assign(number=scan.pair_numbers(adapted.pairs["a"], adapted.pairs["b"]))
+    candidates = adapted.pairs
+    candidates = candidates.assign(number=scan.index.pair_numbers(candidates["a"], candidates["b"]))
     candidates = candidates[~candidates["number"].isin(list(put_aside))].drop_duplicates("number")
     is_finding = candidates["number"].isin(list(scan.listed)) | (candidates["label"] != task.negative)
     findings, others = candidates[is_finding], candidates[~is_finding]

@@ -17,10 +17,9 @@ class Placer:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._index = ItemIndex(pool.items)
-        self._text_numbers, _ = pd.factorize(np.array(self._index.digests, dtype=object))
         a, b = pool.pairs["a"].to_numpy(int), pool.pairs["b"].to_numpy(int)
-        self.is_copy = self._text_numbers[a] == self._text_numbers[b]  # by candidate
-        self._pair_numbers = self._numbers(a, b)
+        self.is_copy = self._index.text_numbers[a] == self._index.text_numbers[b]  # by candidate
+        self._pair_numbers = self._index.pair_numbers(a, b)
         self._first_candidates = pd.Series(np.arange(len(a)), self._pair_numbers).groupby(level=0).first()
 
     def place(self, marks: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +35,8 @@ class Placer:
             ends.append([NOWHERE if end is None else end for end in (a, b)])
             keys.append(frozenset([self._digest(a, mark["text_a"]), self._digest(b, mark["text_b"])]))
         first, second = np.array(ends, dtype=int).reshape(-1, 2).T
-        candidates = self._first_candidates.reindex(self._numbers(first, second), fill_value=NOWHERE).to_numpy()
+        numbers = self._index.pair_numbers(first, second)
+        candidates = self._first_candidates.reindex(numbers, fill_value=NOWHERE).to_numpy()
         is_present = (first != NOWHERE) & (second != NOWHERE)
         placed = marks.assign(a=first, b=second, candidate=np.where(is_present, candidates, NOWHERE))
         return placed[~pd.Index(keys, dtype=object).duplicated(keep="last")]
@@ -45,10 +45,6 @@ class Placer:
         """For each candidate, whether one of the `placed` marks is about it."""
         candidates = placed["candidate"].to_numpy()
         return np.isin(self._pair_numbers, self._pair_numbers[candidates[candidates != NOWHERE]])
-
-    def _numbers(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        first, second = self._text_numbers[a], self._text_numbers[b]
-        return np.minimum(first, second) * len(self._text_numbers) + np.maximum(first, second)
 
     def _digest(self, position: int | None, cell: str) -> str:
         return text_digest(cell) if position is None else self._index.digests[position]
