@@ -205,6 +205,33 @@ report:
   fs_args: {open_args_load: {mode: r, encoding: utf-8}, open_args_save: {mode: w, encoding: utf-8}}
   metadata: {<<: *reporting, result: true, mlflow: artifact}
 
+# train_marks, which writes `model`, `metrics` and `report` too
+
+marked_files:
+  type: pairsift.runs.inputs.MarkedFiles
+  paths: ${settings:input}
+  metadata: {<<: *raw, settings: [input]}
+
+marked_pairs:
+  <<: *table
+  filepath: ${_stages}/marked_pairs.parquet
+  metadata: {<<: *model_input, mlflow: dataset}
+
+mark_predictions:
+  <<: *table
+  filepath: ${_stages}/mark_predictions.parquet
+  metadata: *model_output
+
+marks_comparison:
+  <<: *json
+  filepath: ${_stages}/marks_comparison.json
+  metadata: *model_output
+
+marks_summary:
+  <<: *json
+  filepath: ${_stages}/marks_summary.json
+  metadata: {<<: *reporting, mlflow: summary}
+
 # train_judge, which then goes on from `labelled_pairs` as the default pipeline does
 
 corpus_files:

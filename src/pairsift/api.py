@@ -31,8 +31,14 @@ def read(files: Files, task: str, out: Location | None = None, **options: Any) -
 
 
 def train(files: Files, task: str, out: Location, **settings: Any) -> dict[str, Any]:
-    """Run the whole training chain, and return the content of `metrics.json`."""
-    run_pipeline("__default__", Path(out), {"task": task, "input": _listed(files), **settings})
+    """Run the whole training chain, and return the content of `metrics.json`.
+
+    On a scan's marked `pairs.csv` it corrects the bundled model instead, unless `models` or a `preset` is named.
+    """
+    from pairsift.review.learning.training import asks_for_correction
+
+    name = "train_marks" if asks_for_correction(_paths(files), task, settings) else "__default__"
+    run_pipeline(name, Path(out), {"task": task, "input": _listed(files), **settings})
     return json.loads((Path(out).expanduser() / "metrics.json").read_bytes())
 
 

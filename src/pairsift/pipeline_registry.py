@@ -13,6 +13,7 @@ from pairsift.pipelines.stories import pipeline as stories
 from pairsift.pipelines.train import pipeline as train
 from pairsift.pipelines.train_events import pipeline as train_events
 from pairsift.pipelines.train_judge import pipeline as train_judge
+from pairsift.pipelines.train_marks import pipeline as train_marks
 from pairsift.pipelines.train_ranker import pipeline as train_ranker
 
 
@@ -33,6 +34,7 @@ def register_pipelines() -> dict[str, Pipeline]:
         "__default__": chain,
         **training,
         "train_judge": train_judge.create_pipeline(chain),
+        "train_marks": train_marks.create_pipeline(),
         "train_events": train_events.create_pipeline(),
         "train_ranker": train_ranker.create_pipeline(),
         "stories": stories.create_pipeline(),

@@ -24,7 +24,11 @@ def train(files: tuple[Path, ...], out: Path, overrides: dict[str, Any], **optio
     """Train and compare models on labelled pairs, reviews or a tracker with links."""
     metrics = api.train(files, out=out, **flags.as_settings(options, overrides))
     best, headline = metrics["best"], metrics["headline"]
-    click.echo(f"Best on validation: {best}, with test {headline} {metrics['models'][best][headline]:.3f}.")
+    figure = f"{headline} {metrics['models'][best][headline]:.3f}"
+    if "marks" in metrics:
+        click.echo(f"Chosen on your marks: {best}, with held-out {figure}.")
+    else:
+        click.echo(f"Best on validation: {best}, with test {figure}.")
     click.echo(f"Report: {out / 'report.html'}")
 
 

@@ -42,7 +42,7 @@ def compare(predictions: pd.DataFrame, task: Task, options: ChoiceOptions) -> Co
     ranked = sorted(validation, key=lambda name: validation[name]["log_loss"])
 
     choice = _weigh_against_favourite(ranked, validation_rows, labels, options)
-    best = _winner(choice)
+    best = winner(choice)
     headline = _headline(task, labels)
 
     models = {}
@@ -97,7 +97,8 @@ def _weigh_against_favourite(
     }
 
 
-def _winner(choice: Choice) -> str:
+def winner(choice: Choice) -> str:
+    """The favourite, unless another model's lead over it is clear."""
     favourite, lead, lead_needed = choice["favourite"], choice["lead"], choice["lead_needed"]
     if favourite is None or lead is None or lead_needed is None or lead > lead_needed:
         return choice["lowest_log_loss"]

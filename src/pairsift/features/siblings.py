@@ -14,6 +14,7 @@ from pairsift.features.terms import BUCKETS, count_matrix, hash_terms, inverse_d
 from pairsift.features.words import words
 
 TEXT_BUCKETS = 1 << 20
+WORDING_TRAITS = 2 * BUCKETS + TEXT_BUCKETS  # the columns of the three matrices together
 LONGEST_PART = 600  # characters
 _ANY_NUMBER = count_matrix([hash_terms(["#"])])
 

@@ -75,7 +75,9 @@ def fit_classifier(
     scorer = new_scorer(name, task, task.present(data.validation["label"]), options)
     held_out = scorer.fit(data)
     calibration = Calibration.identity(len(scorer.labels))
-    if options.calibrate:
+    if own := scorer.own_calibration():
+        calibration = own
+    elif options.calibrate:
         classes = scorer.classes(held_out.rows)
         calibration = calibrate(held_out.logits, classes, for_f1=not task.ordered)
     if "duplicate" in scorer.labels:

@@ -9,7 +9,7 @@ from pairsift.encoders.checkpoints import ENCODER, INFERENCE, LARGE_ENCODER, LAR
 from pairsift.encoders.options import Schedule
 
 Baseline = Literal["tfidf_cosine", "embedding_cosine", "text_a_only", "text_b_only", "tfidf_svm", "embedding_svm"]
-TransformerModel = Literal["sift", "towers", "bi_encoder", "cross_encoder", "cascade"]
+TransformerModel = Literal["sift", "towers", "bi_encoder", "cross_encoder", "cascade", "bundled", "adapted"]
 ModelName = Literal[TransformerModel, "bilstm", Baseline]
 
 

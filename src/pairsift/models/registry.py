@@ -2,6 +2,7 @@
 
 from pairsift.core.tasks import Task
 from pairsift.models import baselines
+from pairsift.models.adapted import Adapted, Bundled
 from pairsift.models.cascade import Cascade
 from pairsift.models.cross_encoder import CrossEncoder
 from pairsift.models.options import ModelName, ModelOptions
@@ -11,6 +12,8 @@ from pairsift.models.sift import Sift
 _WITHOUT_TORCH: dict[ModelName, type[Scorer]] = {
     "sift": Sift,
     "cascade": Cascade,
+    "bundled": Bundled,
+    "adapted": Adapted,
     "cross_encoder": CrossEncoder,
     "tfidf_cosine": baselines.TfidfCosine,
     "embedding_cosine": baselines.EmbeddingCosine,

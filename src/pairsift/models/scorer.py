@@ -10,6 +10,7 @@ import pandas as pd
 
 from pairsift.core.tasks import Task
 from pairsift.features.words import StemmerName
+from pairsift.models.calibration import Calibration
 from pairsift.models.options import ModelOptions
 from pairsift.sampling.splits import assign_folds
 
@@ -72,6 +73,10 @@ class Scorer(metaclass=ABCMeta):
     @abstractmethod
     def restore(self, folder: Path, arrays: Arrays) -> None:
         """Undo `save`."""
+
+    def own_calibration(self) -> Calibration | None:
+        """A fitted model's calibration, if it brings one that no held-out rows should replace."""
+        return None
 
     def out_of_fold(self, data: TrainingData, folds: int) -> np.ndarray:
         """Logits for each training row from a fit on other groups. It uses no validation row."""

@@ -20,6 +20,8 @@ DESCRIPTIONS = {
     "bi_encoder": "tuned sentence encoder, with the towers",
     "cross_encoder": "transformer fine-tuned on both texts",
     "cascade": "small cross-encoder that screens pairs for a large one",
+    "bundled": "the bundled model, unchanged",
+    "adapted": "the bundled model with a correction from your labels",
     "bilstm": "Bi-LSTM on word vectors",
     "tfidf_svm": "SVM on TF-IDF",
     "embedding_svm": "SVM on sentence vectors",

@@ -6,7 +6,7 @@ import pandas as pd
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders.pretrained import embed
 from pairsift.features.neighbours import Space, nearest
-from pairsift.models.cascade import Cascade
+from pairsift.models.adapted import cascade_of
 from pairsift.models.classifier import Classifier
 from pairsift.models.storage import BUNDLED
 from pairsift.scans.conflicts.options import ConflictOptions
@@ -16,8 +16,8 @@ BUNDLED_RETRIEVER = str(BUNDLED / "conflicts" / "retriever")
 
 def retriever_of(model: Classifier) -> str:
     """The encoder that finds a model's candidates: its own if it has one, and otherwise the bundled model's."""
-    if isinstance(model.scorer, Cascade):
-        return model.scorer.retriever.checkpoint
+    if cascade := cascade_of(model.scorer):
+        return cascade.retriever.checkpoint
     return BUNDLED_RETRIEVER
 
 

@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 from pairsift.core.masking import mask
 from pairsift.core.pairs import text_key
 from pairsift.features.differences import conversions, differences
+from pairsift.models.adapted import cascade_of
 from pairsift.models.cascade import LONGEST_PAIR, Cascade
 from pairsift.models.classifier import Classifier
 
@@ -66,12 +67,13 @@ def _edits(a: str, b: str) -> str:
 
 def _decisive_phrases(a: str, b: str, model: Classifier) -> str:
     """Of each text, the phrase without which the screen sees the least conflict."""
-    if not isinstance(model.scorer, Cascade):
+    cascade = cascade_of(model.scorer)
+    if not cascade:
         return ""
     if b < a:  # the model reads a pair in this order
-        second, first = _cause(b, a, model.scorer)
+        second, first = _cause(b, a, cascade)
     else:
-        first, second = _cause(a, b, model.scorer)
+        first, second = _cause(a, b, cascade)
     return _against(first, second) if first else ""
 
 
