@@ -50,6 +50,10 @@ class Ranker:
         """From 0 to 1, in proportion to how often triage linked such pairs in the training trackers."""
         return expit(_calibration_inputs(logits, newer) @ self.calibration)
 
+    def with_bias(self, log_odds: float) -> "Ranker":
+        """The same ranking, with this added to the log odds of every score."""
+        return replace(self, calibration=np.append(self.calibration[:-1], self.calibration[-1] + log_odds))
+
     def standardised(self, candidates: pd.DataFrame) -> np.ndarray:
         values = candidates[self.features].to_numpy(np.float32, copy=True)
         values -= self.mean  # in place: a large tracker has a million candidates

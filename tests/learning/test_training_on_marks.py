@@ -1,0 +1,89 @@
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import pairsift
+from pairsift.cli import cli
+from pairsift.core.errors import PairsiftError
+from pairsift.models.storage import BUNDLED, bundled_ranker
+from pairsift.review.learning.learner import Learner
+from pairsift.review.learning.training import asks_for_correction
+from pairsift.review.marks import reviewed_rows
+
+UNTRACKED = {"tracking.enabled": False}
+THINGS = ["pump", "valve", "fan", "heater", "mixer", "lamp", "siren", "winch"]
+LOOK_ALIKES = [
+    (f"The {thing} shall start within 5 seconds.", f"The {thing} shall start within 9 seconds.") for thing in THINGS
+]
+UNLIKE = [
+    ("Passwords shall never expire.", "Each password shall expire after a year."),
+    ("Maps are blue.", "Logs are kept."),
+]
+
+
+def sheet(folder, pairs, marks, score=0.9):
+    table = pd.DataFrame(pairs, columns=["text_a", "text_b"])
+    table = table.assign(id_a="A", id_b="B", label="conflict", score=score, reason="", reviewed_label=marks)
+    table.to_csv(folder / "pairs.csv", index=False)
+    return folder / "pairs.csv"
+
+
+def test_a_rerun_learns_from_marks_as_the_review_page_does(tmp_path):
+    texts = [text for pair in LOOK_ALIKES + UNLIKE for text in pair]
+    pd.DataFrame({"id": range(len(texts)), "text": texts}).to_csv(tmp_path / "spec.csv", index=False)
+    out, settings = tmp_path / "out", UNTRACKED | {"conflicts.neighbours": 1}
+    before = pairsift.find_conflicts(tmp_path / "spec.csv", out, **settings)
+    assert before["text_a"].str.contains("seconds").sum() == len(THINGS)
+    assert 'id="learning"' not in (out / "report.html").read_text("utf-8")
+
+    rows = pd.read_csv(out / "pairs.csv", dtype=str)
+    rows.loc[rows.index[rows["text_a"].str.contains("seconds")][:3], "reviewed_label"] = "no"
+    rows.to_csv(out / "pairs.csv", index=False)
+    after = pairsift.find_conflicts(tmp_path / "spec.csv", out, **settings)
+    assert after["text_a"].tolist() == [UNLIKE[0][0]]
+    assert "adapted to 3 marks" in (out / "report.html").read_text("utf-8")
+    on_page = Learner.open(out).adapt(reviewed_rows(out / "pairs.csv")).pairs
+    assert on_page["score"].iloc[0] == pytest.approx(after["score"].iloc[0], abs=1e-4)
+
+
+def test_marks_of_one_class_correct_their_siblings_and_leave_the_rest(tmp_path):
+    arguments = [str(sheet(tmp_path, LOOK_ALIKES[:5], "neutral")), "--task", "conflicts", "--out", str(tmp_path / "m")]
+    result = CliRunner().invoke(cli, ["train", *arguments, "--set", "tracking.enabled=false"])
+    assert "Chosen on your marks: adapted" in result.output
+
+    pairs = LOOK_ALIKES[5:] + UNLIKE
+    model = pairsift.load(tmp_path / "m")
+    assert pairsift.load(BUNDLED / "conflicts").predict(pairs)["label"].tolist() == ["conflict"] * 4 + ["neutral"]
+    assert model.predict(pairs)["label"].tolist() == ["neutral"] * 3 + ["conflict", "neutral"]
+    assert model.predict([pairs[0][::-1]])["p_conflict"][0] == pytest.approx(model.predict(pairs)["p_conflict"][0])
+
+
+def test_one_mark_gives_the_bundled_model(tmp_path):
+    metrics = pairsift.train(sheet(tmp_path, LOOK_ALIKES[:2], ["yes", ""]), "conflicts", tmp_path / "m", **UNTRACKED)
+    assert (metrics["best"], metrics["marks"]) == ("bundled", {"conflict": 1, "duplicate": 0, "neutral": 0})
+    expected = pairsift.load(BUNDLED / "conflicts").predict(LOOK_ALIKES + UNLIKE)
+    pd.testing.assert_frame_equal(pairsift.load(tmp_path / "m").predict(LOOK_ALIKES + UNLIKE), expected)
+
+
+def test_rejected_duplicates_make_the_ranker_stricter_in_the_same_order(tmp_path):
+    metrics = pairsift.train(sheet(tmp_path, LOOK_ALIKES, "no"), "duplicates", tmp_path / "m", **UNTRACKED)
+    assert metrics["best"] == "adapted"
+    logits, newer = np.array([3.0, 1.0, -2.0]), np.zeros(3, int)
+    learnt = pairsift.load(tmp_path / "m").scores(logits, newer)
+    assert (learnt < bundled_ranker().scores(logits, newer)).all()
+    assert (np.diff(learnt) < 0).all()
+
+
+def test_a_sheet_without_marks_says_how_to_make_some(tmp_path):
+    with pytest.raises(PairsiftError, match=r"No pair is marked in pairs\.csv"):
+        pairsift.train(sheet(tmp_path, UNLIKE, ""), "conflicts", tmp_path / "m", **UNTRACKED)
+
+
+def test_other_files_and_named_models_go_through_the_whole_chain(tmp_path, samples):
+    marks, labelled = sheet(tmp_path, UNLIKE, "no"), samples / "requirement_pairs.csv"
+    assert asks_for_correction([marks], "conflicts", {"preset": None, "folds": 2})
+    assert not asks_for_correction([marks], "conflicts", {"models": "sift"})
+    assert not asks_for_correction([marks], "conflicts", {"read": {"label_column": "label"}})
+    assert not asks_for_correction([marks, labelled], "conflicts", {})
+    assert not asks_for_correction([tmp_path / "missing.csv"], "conflicts", {})
