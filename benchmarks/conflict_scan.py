@@ -3,6 +3,7 @@
 development  Fazelnia et al.'s three specifications, and three of PURE with model-written conflicts added
 planted      100 model-written conflicts in five documents of PURE that nothing else has used
 untouched    the findings in ASVS and in two untouched documents of PURE, to be read
+reasons      forty of the planted conflicts that are found, with their reasons, to be read
 behaviour    minimal pairs, by kind
 """
 
@@ -96,12 +97,25 @@ def development(data: Path) -> None:
     report(requirements, pairs[pairs["label"] == "conflict"])
 
 
-def planted(data: Path) -> None:
+def with_planted(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The requirements of five documents with the planted ones, and the conflicts."""
     added = pd.read_csv(OWN_DATA / "planted_conflicts.csv", dtype=str)
     added["id"] = "planted-" + added.index.astype(str)
     real = pure(data)
     requirements = pd.concat([real[real["document"].isin(added["document"])], added[["document", "id", "text"]]])
-    report(requirements, added.rename(columns={"id": "id_a", "row": "id_b"}))
+    return requirements, added.rename(columns={"id": "id_a", "row": "id_b"})
+
+
+def planted(data: Path) -> None:
+    report(*with_planted(data))
+
+
+def reasons(data: Path) -> None:
+    requirements, conflicts = with_planted(data)
+    findings = pd.concat(scan(rows) for _, rows in requirements.groupby("document"))
+    right = findings.merge(conflicts[["id_a", "id_b"]], left_on=["id_b", "id_a"], right_on=["id_a", "id_b"])
+    for row in right[right["label"] == "conflict"].sample(frac=1, random_state=0).tail(40).itertuples():
+        print(f"{row.reason or '(none)'}\n  {row.text_a}\n  {row.text_b}")
 
 
 def untouched(data: Path) -> None:
@@ -124,4 +138,4 @@ def behaviour(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_step(__doc__, development, planted, untouched, behaviour)
+    run_step(__doc__, development, planted, untouched, reasons, behaviour)

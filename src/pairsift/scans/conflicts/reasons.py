@@ -10,15 +10,17 @@ from scipy.special import logsumexp
 from pairsift.core.masking import mask
 from pairsift.core.pairs import text_key
 from pairsift.features.differences import conversions, differences
+from pairsift.features.vocabulary import FILLERS, requirement_stem
 from pairsift.models.adapted import cascade_of
 from pairsift.models.cascade import LONGEST_PAIR, Cascade
 from pairsift.models.classifier import Classifier
 
 EDITED_FROM = 0.7  # the share of words in common from which one text reads as an edit of the other
 MOST_EDITS = 2
-LEAST_DROP = 1.5  # in the log odds of a conflict, for a phrase to count as its cause
-LEAST_LOG_ODDS = 0.0  # below this the screen does not see the clash itself, and cannot point at it
+LEAST_DROP = 1.0  # in the log odds of a conflict, for a phrase to count as its cause
+LEAST_LOG_ODDS = -1.0  # below this the screen does not see the clash itself, and cannot point at it
 _WORD = re.compile(r"\S+")
+_LETTERS_OR_DIGITS = re.compile(r"[^\W_]+")
 _PHRASE_START = re.compile(
     r"(?<=[,;:.])\s+|\s+(?=(?:shall|must|should|will|may|can|and|or|but|if|when|while|unless|until|before|after|"
     r"within|without|with|only|which|that|so|for|from|in|on|at|by|via|using|through|during)\b)",
@@ -86,9 +88,22 @@ def _cause(a: str, b: str, cascade: Cascade) -> tuple[str, str]:
     logits = cascade.screen_logits(pd.DataFrame(variants, columns=["text_a", "text_b"]))
     log_odds = logits[:, 0] - logsumexp(logits[:, 1:], axis=1)
     drops_a, drops_b = np.split(log_odds[0] - log_odds[1:], [len(phrases_a)])
+    # Leaving out the subject that both texts share ends any conflict too, but that is not where they clash.
+    drops_a = np.where([_says_more(phrase, b) for phrase in phrases_a], drops_a, -np.inf)
+    drops_b = np.where([_says_more(phrase, a) for phrase in phrases_b], drops_b, -np.inf)
     if log_odds[0] < LEAST_LOG_ODDS or min(drops_a.max(), drops_b.max()) < LEAST_DROP:
         return "", ""
     return phrases_a[drops_a.argmax()], phrases_b[drops_b.argmax()]
+
+
+def _says_more(phrase: str, other_text: str) -> bool:
+    """Whether a phrase has a word or figure of substance that the other text lacks."""
+    own_words = _stems(phrase) - _stems(other_text)
+    return bool(own_words - FILLERS)
+
+
+def _stems(text: str) -> set[str]:
+    return {requirement_stem(word) for word in _LETTERS_OR_DIGITS.findall(text)}
 
 
 def _phrases(text: str) -> list[str]:
