@@ -22,6 +22,7 @@ from benchmarks.llm_batches import batch_options, is_answered
 from benchmarks.steps import run_step
 from pairsift.llm.prompts import count_tokens
 from pairsift.llm.teaching import labelled_pairs
+from pairsift.models.classifier import Classifier
 from pairsift.models.storage import load_classifier
 from pairsift.readers.corpus import read_corpus
 from pairsift.sampling.groups import components
@@ -31,6 +32,7 @@ from pairsift.scans.conflicts.second_opinion import combine, read_lists
 from pairsift.storage.spreadsheet import write_csv
 
 OTHERS = 1000
+PUPILS = {"default": {}, "adapted": {"models": "adapted"}}
 LONGEST = "inventory-2.0.pdf"
 
 
@@ -126,6 +128,13 @@ def hidden(data: Path) -> None:
     print(f"Found alone: {len(found_alone)}. Among the others: {len(found_hidden)}. Both times: {len(in_both)}.")
 
 
+def pupil(labels: pd.DataFrame, settings: dict[str, str]) -> Classifier:
+    folder = Path(tempfile.mkdtemp(dir=batch_options("teacher").batch))
+    write_csv(labels, folder / "llm_labels.csv")
+    pairsift.train(folder / "llm_labels.csv", "conflicts", folder, tracking={"enabled": False}, **settings)
+    return load_classifier(folder / "model", "conflicts")
+
+
 def teacher(data: Path) -> None:
     requirements, pairs = read_corpus([OWN_DATA / "development"], pure(data))
     requirements = requirements.query("document == @LONGEST")
@@ -145,13 +154,12 @@ def teacher(data: Path) -> None:
     verdicts, _ = read_lists(rows, scored, OPTIONS, batch_options("teacher"))
     for half, members in rows.groupby("document").groups.items():
         labels = labelled_pairs(verdicts[~verdicts["a"].isin(members)], ["conflict", "duplicate"], "model")
-        with tempfile.TemporaryDirectory() as folder:
-            write_csv(labels, Path(folder, "llm_labels.csv"))
-            pairsift.train(Path(folder, "llm_labels.csv"), "conflicts", folder, **{"tracking.enabled": False})
-            pupil = load_classifier(Path(folder, "model"), "conflicts")
-            taught = score_candidates(rows, candidates[candidates["a"].isin(members)], pupil, OPTIONS)
+        of_half = candidates[candidates["a"].isin(members)]
+        results = {"bundled": figures(scored, gold, members)}
+        for name, settings in PUPILS.items():
+            results[name] = figures(score_candidates(rows, of_half, pupil(labels, settings), OPTIONS), gold, members)
         print(f"The {half} half, after {labels['label'].value_counts().to_dict()} of the other:")
-        print(pd.DataFrame({"bundled": figures(scored, gold, members), "taught": figures(taught, gold, members)}).T)
+        print(pd.DataFrame(results).T)
 
 
 if __name__ == "__main__":
