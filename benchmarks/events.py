@@ -22,9 +22,6 @@ from pairsift.models.event_training import adapt_event_classifier
 from pairsift.readers.events import read_event_labels
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reviews import read_reviews
-from pairsift.scans.stories.options import StoryOptions
-from pairsift.scans.stories.scan import find_stories
-from pairsift.web.stories import stories_page
 
 OPTIONS = EventOptions()
 REVIEWS = "reviews/low_star_reviews.parquet"
@@ -47,19 +44,16 @@ def classes(data: Path, seed: int) -> dict[str, object]:
 def scan(data: Path, seed: int) -> dict[str, object]:
     """The time is with whatever the results cache already holds. `benchmarks.whole_runs` starts from an empty one."""
     started = time.monotonic()
-    reading = read_reviews([data / REVIEWS], ReadOptions())
+    reading = read_reviews([data / REVIEWS], ReadOptions(english_only=True))
     extraction = extract(reading.table, OPTIONS, all_problems=True)
-    stories = find_stories(extraction, reading.table, StoryOptions())
-    page = stories_page(stories, reading.summary())
     seconds = time.monotonic() - started
 
     peak_kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    sample = stories.rows.sort_values(["review_id", "problem"]).sample(SAMPLED_STORIES, random_state=seed)
+    sample = extraction.pairs.sort_values(["review_id", "problem"]).sample(SAMPLED_STORIES, random_state=seed)
     return {
-        **stories.funnel,
+        **extraction.funnel,
         "seconds": seconds,
         "peak_gb_of_main_process": peak_kilobytes / 2**20,
-        "page_mb": len(page) / 1e6,
         "sample": sample[["review_id", "action", "problem"]].to_numpy().tolist(),
     }
 

@@ -304,6 +304,23 @@ ranker_summary:
   filepath: ${_stages}/ranker_summary.json
   metadata: {<<: *reporting, mlflow: summary}
 
+# train_problems, which goes on from `review_corpus` and writes `model` and `metrics` too
+
+named_problems:
+  <<: *table
+  filepath: ${_stages}/named_problems.parquet
+  metadata: {<<: *model_input, mlflow: dataset}
+
+unseen_named_problems:
+  <<: *table
+  filepath: ${_stages}/unseen_named_problems.parquet
+  metadata: {<<: *model_input, mlflow: dataset}
+
+problem_encoder_summary:
+  <<: *json
+  filepath: ${_stages}/problem_encoder_summary.json
+  metadata: {<<: *reporting, mlflow: summary}
+
 # The scans, which write `report` too.
 
 # stories
@@ -343,6 +360,35 @@ stories_model:
   task: stories
   metadata: {<<: *model_input, settings: [model]}
 
+problem_model:
+  type: pairsift.runs.inputs.ScanModel
+  paths: ${settings:stories.encoder}
+  task: problems
+  default: bundled/problems
+  metadata: {<<: *raw, settings: [stories.encoder]}
+
+problem_mentions:
+  type: pairsift.runs.datasets.RecordFolder
+  filepath: ${_stages}/problem_mentions
+  record: pairsift.scans.stories.mentions.Mentions
+  metadata: *model_input
+
+# The same file as kept_groups, because a pipeline cannot write its own input.
+known_groups:
+  type: pairsift.runs.problem_groups.KnownGroups
+  filepath: ${_out}/groups.safetensors
+  metadata: *raw
+
+problem_groups:
+  type: pairsift.runs.problem_groups.GroupsFile
+  filepath: ${_stages}/problem_groups.safetensors
+  metadata: *model_output
+
+kept_groups:
+  type: pairsift.runs.problem_groups.GroupsFile
+  filepath: ${_out}/groups.safetensors
+  metadata: {<<: *reporting, result: true}
+
 story_scan:
   type: pairsift.runs.datasets.RecordFolder
   filepath: ${_stages}/story_scan
@@ -357,6 +403,16 @@ story_rows:
 stories_sheet:
   type: pairsift.runs.sheets.Sheet
   filepath: ${_out}/stories.csv
+  metadata: *reporting
+
+problem_rows:
+  <<: *table
+  filepath: ${_stages}/problems.parquet
+  metadata: {<<: *reporting, mlflow: dataset}
+
+problems_sheet:
+  type: pairsift.runs.sheets.Sheet
+  filepath: ${_out}/problems.csv
   metadata: *reporting
 
 stories_summary:

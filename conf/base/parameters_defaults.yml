@@ -143,7 +143,7 @@
 #   date_format: null  # day-first, month-first, year-first, or a pattern such as %d/%m/%Y %H:%M
 #   encoding: null  # Encoding of text files that are neither Unicode nor Windows-1252
 #   max_rating: 2  # Keep reviews with at most this many stars; 5 keeps all
-#   english_only: true  # Skip reviews whose text is not English
+#   english_only: null  # Skip reviews whose text is not English; unset, only training skips them
 
 # events:
 #   rules: "extended"  # `caspar` keeps to the paper's key phrases and order; `extended` also reads once, if, upon and 'I tried to ... but ...'
@@ -206,11 +206,25 @@
 #   rows: "minority"  # Copy every class but the negative one, or all
 
 # stories:
-#   similarity: 0.55  # Least mean cosine in a group; higher gives narrower groups
-#   listed: 250  # Stories, and problems, that are quoted and listed in the report
+#   similarity: null  # Least mean cosine in a group; unset, from 0.38 to 0.56 to suit each app
+#   encoder: null  # A folder from `train_problems`; unset, the bundled encoder
+#   listed: 250  # Problems that are quoted and listed in the report
 #   quotes: 3  # Reviews quoted for each
-#   rise: 3.0  # How many times its earlier rate a story must reach to stand out
-#   false_alarms: 0.05  # Share of the stories that stand out that may be chance
+#   rise: 3.0  # How many times its earlier rate a problem must reach to stand out
+#   false_alarms: 0.05  # Share of the problems that stand out that may be chance
+
+# problem_encoder:
+#   epochs: 3  # Passes over the English examples
+#   batch_size: 32  # Rows per step
+#   learning_rate: 0.002  # Peak learning rate; the imitator's is half of it
+#   weight_decay: 0.0  # AdamW's decay; 0 is plain Adam
+#   decay: true  # Warm the rate up, then lower it linearly
+#   patience: 2  # Epochs without a better validation loss before stopping; 0 runs all
+#   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder that is fine-tuned for English
+#   multilingual_checkpoint: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # The one that learns to imitate it
+#   adapter_rank: 16  # The rank of both adapters
+#   multilingual_epochs: 2  # Passes over the imitator's examples
+#   held_out_share: 0.1  # Share of the apps kept from training, to measure on
 
 # conflicts:
 #   across_files: false  # Check files only against each other, never within themselves

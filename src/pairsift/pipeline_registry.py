@@ -14,6 +14,7 @@ from pairsift.pipelines.train import pipeline as train
 from pairsift.pipelines.train_events import pipeline as train_events
 from pairsift.pipelines.train_judge import pipeline as train_judge
 from pairsift.pipelines.train_marks import pipeline as train_marks
+from pairsift.pipelines.train_problems import pipeline as train_problems
 from pairsift.pipelines.train_ranker import pipeline as train_ranker
 
 
@@ -37,6 +38,7 @@ def register_pipelines() -> dict[str, Pipeline]:
         "train_marks": train_marks.create_pipeline(),
         "train_events": train_events.create_pipeline(),
         "train_ranker": train_ranker.create_pipeline(),
+        "train_problems": train_problems.create_pipeline(),
         "stories": stories.create_pipeline(),
         "conflicts": conflicts.create_pipeline(),
         "duplicates": duplicates.create_pipeline(),

@@ -21,6 +21,8 @@ def prefetch(augmenters: bool) -> None:
     logging.getLogger("pairsift").setLevel(logging.INFO)
     for checkpoint in (ENCODER, LARGE_ENCODER, BUNDLED / "events" / "encoder", BUNDLED / "conflicts" / "retriever"):
         converted_folder(str(checkpoint), "encoder")
+    for network in ("english", "multilingual"):
+        converted_folder(str(BUNDLED / "problems" / network), "encoder")
     for checkpoint in (INFERENCE, BUNDLED / "conflicts" / "screen", BUNDLED / "conflicts" / "judge"):
         converted_folder(str(checkpoint), "classifier")
     for name in ("en_core_web_sm", "en_core_web_lg"):

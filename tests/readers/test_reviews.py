@@ -7,6 +7,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.readers.language import is_english
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reviews import mask_contacts, read_reviews
+from pairsift.readers.training import read_training
 
 TITLE, BODY, WHEN = "Lost notes", "They vanish when I sync.", "2024-03-05T18:00:00Z"
 FEED_ENTRY = {"id": "9001", "title": TITLE, "content": BODY, "im:rating": "1", "im:version": "2.10", "updated": WHEN}
@@ -53,11 +54,13 @@ def test_every_skipped_row_is_counted(write):
     assert json.loads(json.dumps(read(paths).summary())) == {
         "kind": "reviews",
         "rows_read": 6,
-        "rows_kept": 2,
-        "skipped": {"without text": 1, "repeated": 1, "rated above 2": 1, "not in English": 1},
+        "rows_kept": 3,
+        "skipped": {"without text": 1, "repeated": 1, "rated above 2": 1},
         "columns": {"a.csv": {"id": "id", "text": "text", "rating": "stars"}},
     }
-    assert len(read(paths, max_rating=5, english_only=False).table) == 4
+    assert len(read(paths, max_rating=5).table) == 4
+    assert read(paths, english_only=True).skipped["not in English"] == 1
+    assert read_training(paths, ReadOptions(), "stories").skipped["not in English"] == 1
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def reading_flags(*columns: str, reviews: bool = False) -> Callable[[Command], C
         helps["date_format"] = "day-first, month-first, year-first or a pattern such as %d/%m/%Y."
     if reviews:
         helps["max_rating"] = "Keep reviews with at most this many stars (2)."
-        helps["english_only"] = "Skip reviews that are not English (the default)."
+        helps["english_only"] = "Skip reviews that are not English. Training does by default, and a scan does not."
     helps["encoding"] = "The encoding of a file that is neither Unicode nor Windows-1252."
 
     def decorate(command: Command) -> Command:

@@ -18,6 +18,7 @@ from pairsift.models.calibration import Calibration
 from pairsift.models.classifier import Classifier
 from pairsift.models.event_classifier import EVENT_LABELS, EventClassifier
 from pairsift.models.options import ModelOptions
+from pairsift.models.problem_encoder import KINDS, ProblemEncoder
 from pairsift.models.ranker import Ranker
 from pairsift.models.registry import new_scorer
 from pairsift.models.scorer import Arrays
@@ -28,7 +29,7 @@ DESCRIPTION = "pairsift.json"
 WEIGHTS = "weights.safetensors"
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
-SavedModel = Classifier | Ranker | EventClassifier
+SavedModel = Classifier | ProblemEncoder | Ranker | EventClassifier
 Model = TypeVar("Model", bound=SavedModel)
 
 
@@ -87,6 +88,10 @@ def bundled_ranker() -> Ranker:
     return _load_as(Ranker, BUNDLED / "duplicates", "duplicates")
 
 
+def load_problem_encoder(folder: Path = BUNDLED / "problems") -> ProblemEncoder:
+    return _load_as(ProblemEncoder, folder, "problems")
+
+
 def model_folder(folder: Path) -> Path:
     """A model's folder, given that or the output folder that holds it."""
     for candidate in (folder, folder / "model"):
@@ -120,6 +125,8 @@ def foreign_files(folder: Path) -> set[str]:
 
 
 def _describe(model: SavedModel) -> Description:
+    if isinstance(model, ProblemEncoder):
+        return Description(model="problem_encoder", task="problems", labels=KINDS)
     if isinstance(model, Ranker):
         options = {"features": model.features}
         return Description(model="ranker", task="duplicates", labels=list(TASKS["duplicates"].labels), options=options)
@@ -137,6 +144,8 @@ def _describe(model: SavedModel) -> Description:
 
 
 def _restore(description: Description, folder: Path, arrays: Arrays) -> SavedModel:
+    if description.model == "problem_encoder":
+        return ProblemEncoder.restore(folder, arrays)
     if description.model == "ranker":
         return Ranker(description.options["features"], **arrays)
     if description.model == "event_classifier":

@@ -30,4 +30,6 @@ class ReadOptions(Options):
     max_rating: int = Field(
         default=2, ge=1, le=5, description="Keep reviews with at most this many stars; 5 keeps all."
     )
-    english_only: bool = Field(default=True, description="Skip reviews whose text is not English.")
+    english_only: bool | None = Field(
+        default=None, description="Skip reviews whose text is not English; unset, only training skips them."
+    )

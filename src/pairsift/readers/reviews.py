@@ -1,4 +1,4 @@
-"""App-store reviews: low-rated, English, each once, and without contact details."""
+"""App-store reviews: low-rated, each once, and without contact details."""
 
 import html
 import re
@@ -46,14 +46,14 @@ def read_reviews(paths: Sequence[Path], options: ReadOptions) -> Reading:
     return reviews_from(load_tables(paths, options, REVIEWS.names), options)
 
 
-def reviews_from(tables: Sequence[Table], options: ReadOptions, dated: bool = True) -> Reading:
-    """`read_reviews` for tables that are already loaded. Unless `dated`, dates are not read."""
+def reviews_from(tables: Sequence[Table], options: ReadOptions, for_training: bool = False) -> Reading:
+    """`read_reviews` for tables that are already loaded. Training needs no dates, and by default only English."""
     tally = Tally("reviews", tables)
     matches = REVIEWS.select(tables, options)
-    rows = pd.concat([_rows(match, options, dated, tally) for match in matches], ignore_index=True)
+    rows = pd.concat([_rows(match, options, not for_training, tally) for match in matches], ignore_index=True)
     rows = tally.drop(rows, _is_repeat(rows), "repeated")
     rows = tally.drop(rows, rows["rating"] > options.max_rating, f"rated above {options.max_rating}")
-    if options.english_only:
+    if options.english_only or (for_training and options.english_only is None):
         rows = tally.drop(rows, ~is_english(rows["text"]), "not in English")
     rows = rows.assign(review_id=unique_ids(rows["review_id"]), text=mask_contacts(rows["text"]))
     advice = "--max-rating 5 keeps every rating, and --no-english-only every language."

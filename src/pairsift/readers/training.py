@@ -33,7 +33,7 @@ def read_training(paths: Sequence[Path], options: ReadOptions, task: str) -> Rea
     if names_pairs or are_all_empty or any(holds_pairs(table, options) for table in tables):
         return pairs_from(tables, options, task)
     if task != "conflicts" and (options.text_column or any(layout.fits(table, options) for table in tables)):
-        return reviews_from(tables, options, dated=False) if task == "stories" else reports_from(tables, options)
+        return reviews_from(tables, options, for_training=True) if task == "stories" else reports_from(tables, options)
     raise PairsiftError(
         f"Cannot train on {tables[0].name}. {describe(tables[0])}. The {task} task needs pairs in the columns "
         "'text_a', 'text_b' and 'label' (or give --text-a-column, --text-b-column and --label-column), "

@@ -17,6 +17,7 @@ from pairsift.evaluation.options import ChoiceOptions
 from pairsift.events.options import EventOptions
 from pairsift.llm.options import LlmOptions
 from pairsift.models.options import ModelName, ModelOptions
+from pairsift.models.problem_options import ProblemEncoderOptions
 from pairsift.readers.options import ReadOptions
 from pairsift.sampling.options import NegativeOptions, SplitOptions
 from pairsift.scans.conflicts.options import ConflictOptions
@@ -92,6 +93,7 @@ class Settings(ModelOptions):
     top: int | None = Field(None, ge=1, description="Scans: list this many pairs, whatever their label")
     since: date | None = Field(None, description="Duplicates scan: check only reports filed from this day on")
     stories: StoryOptions = StoryOptions()
+    problem_encoder: ProblemEncoderOptions = ProblemEncoderOptions()
     conflicts: ConflictOptions = ConflictOptions()
     duplicates: DuplicateOptions = DuplicateOptions()
     llm: LlmOptions = LlmOptions()

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_type_hints, is_typeddict
 
+import numpy as np
 import pandas as pd
 from kedro.io import AbstractDataset
 from kedro.utils import load_obj
@@ -62,7 +63,7 @@ class ImageFolder(LocalDataset):
 
 
 class RecordFolder(LocalDataset):
-    """The dataclass that `record` names, as a folder with a file for each field: Parquet for tables, or else JSON."""
+    """The dataclass that `record` names, as a folder with a file for each field: Parquet, NumPy's format or JSON."""
 
     def __init__(self, filepath: str, record: str, metadata: dict[str, Any] | None = None) -> None:
         super().__init__(filepath, metadata)
@@ -76,6 +77,8 @@ class RecordFolder(LocalDataset):
     def _read(self, name: str, kind: Any) -> Any:
         if kind is pd.DataFrame:
             return pd.read_parquet(self._filepath / f"{name}.parquet")
+        if kind is np.ndarray:
+            return np.load(self._filepath / f"{name}.npy")
         value = json.loads((self._filepath / f"{name}.json").read_bytes())
         if is_typeddict(kind):  # JSON holds it as it is, and pydantic refuses one before Python 3.12
             return value
@@ -88,6 +91,8 @@ class RecordFolder(LocalDataset):
                 value = getattr(data, field.name)
                 if isinstance(value, pd.DataFrame):
                     value.to_parquet(draft / f"{field.name}.parquet")
+                elif isinstance(value, np.ndarray):
+                    np.save(draft / f"{field.name}.npy", value, allow_pickle=False)
                 else:
                     plain = TypeAdapter(Any).dump_python(value)
                     text = json.dumps(plain, default=lambda numpy_value: numpy_value.tolist())

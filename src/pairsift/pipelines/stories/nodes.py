@@ -9,37 +9,64 @@ from pairsift.events.extract import Extraction, extract
 from pairsift.events.options import EventOptions
 from pairsift.models.classifier import Classifier
 from pairsift.models.event_classifier import EventClassifier
+from pairsift.models.problem_encoder import ProblemEncoder
 from pairsift.pipelines.summaries import scan_summary
+from pairsift.readers.language import is_english
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import ReadingSummary
 from pairsift.readers.reviews import read_reviews
 from pairsift.runs.records import Summary
+from pairsift.scans.stories.grouping import group_mentions
+from pairsift.scans.stories.groups import ProblemGroups
+from pairsift.scans.stories.mentions import Mentions, find_mentions
 from pairsift.scans.stories.options import StoryOptions
-from pairsift.scans.stories.scan import StoryScan, find_stories
+from pairsift.scans.stories.scan import StoryScan, rank_problems
 from pairsift.web.stories import stories_page
 
 result_log = logging.getLogger("pairsift.result")
 
 
 def read_review_files(files: list[Path], options: ReadOptions) -> tuple[pd.DataFrame, ReadingSummary]:
-    """The reviews, and an account of the rows that were skipped."""
+    """The reviews, each flagged if it is in `english`, and an account of the rows that were skipped."""
     reading = read_reviews(files, options)
-    return reading.table, reading.summary()
+    return reading.table.assign(english=is_english(reading.table["text"])), reading.summary()
 
 
 def extract_events(reviews: pd.DataFrame, model: EventClassifier, options: EventOptions) -> Extraction:
-    """The candidates: each action with the problem that followed it, and the problems told without one."""
-    return extract(reviews, options, all_problems=True, model=model)
+    """The English reviews' problems, each with the action that led to it if the review tells one."""
+    return extract(reviews[reviews["english"]], options, all_problems=True, model=model)
 
 
-def score_and_group_stories(
-    events: Extraction, reviews: pd.DataFrame, model: Classifier | None, options: StoryOptions
-) -> StoryScan:
-    """The findings: groups of pairs that tell the same story, with their rates by release."""
-    return find_stories(events, reviews, options, model)
+def encode_problems(events: Extraction, reviews: pd.DataFrame, encoder: ProblemEncoder) -> Mentions:
+    """A vector for each extracted problem, and for each other review that complains."""
+    return find_mentions(events, reviews, encoder)
 
 
-def report_stories(scan: StoryScan, reading: ReadingSummary) -> tuple[pd.DataFrame, pd.DataFrame, str, Summary]:
-    """The findings as a table, as a sheet and as a page."""
-    result_log.info("%d action-problem pairs in %d stories", len(scan.rows), scan.rows["group"].nunique())
-    return scan.rows, scan.rows, stories_page(scan, reading), scan_summary(reading, scan.funnel)
+def group_and_name_problems(
+    mentions: Mentions, known: ProblemGroups | None, encoder: ProblemEncoder, similarity: float | None
+) -> ProblemGroups:
+    """The groups, which go on from those that the output folder knows."""
+    return group_mentions(mentions, known, encoder, similarity)
+
+
+def rank_and_compare_problems(
+    mentions: Mentions,
+    groups: ProblemGroups,
+    reviews: pd.DataFrame,
+    encoder: ProblemEncoder,
+    model: Classifier | None,
+    options: StoryOptions,
+) -> tuple[StoryScan, ProblemGroups]:
+    """The findings, and the groups to keep for the next scan."""
+    return rank_problems(mentions, groups, reviews, encoder, options, model), groups
+
+
+def tabulate_problems(scan: StoryScan) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The action-problem pairs and all the problems, each as a table and as a sheet."""
+    return scan.stories, scan.stories, scan.problems, scan.problems
+
+
+def report_stories(scan: StoryScan, reading: ReadingSummary) -> tuple[str, Summary]:
+    """The findings as a page, and in figures."""
+    result_log.info("%d problems, and %d action-problem pairs", scan.funnel["problem_groups"], len(scan.stories))
+    return stories_page(scan, reading), scan_summary(reading, scan.funnel)

@@ -1,8 +1,16 @@
-"""Which problems follow which actions, from app reviews."""
+"""An app's problems and the actions that lead to them, from its reviews."""
 
 from kedro.pipeline import Node, Pipeline
 
-from pairsift.pipelines.stories.nodes import extract_events, read_review_files, report_stories, score_and_group_stories
+from pairsift.pipelines.stories.nodes import (
+    encode_problems,
+    extract_events,
+    group_and_name_problems,
+    rank_and_compare_problems,
+    read_review_files,
+    report_stories,
+    tabulate_problems,
+)
 
 
 def create_pipeline() -> Pipeline:
@@ -21,15 +29,40 @@ def create_pipeline() -> Pipeline:
                 name="extract_events",
             ),
             Node(
-                score_and_group_stories,
-                inputs=["events", "reviews", "stories_model", "params:stories"],
-                outputs="story_scan",
-                name="score_and_group_stories",
+                encode_problems,
+                inputs=["events", "reviews", "problem_model"],
+                outputs="problem_mentions",
+                name="encode_problems",
+            ),
+            Node(
+                group_and_name_problems,
+                inputs=["problem_mentions", "known_groups", "problem_model", "params:stories.similarity"],
+                outputs="problem_groups",
+                name="group_and_name_problems",
+            ),
+            Node(
+                rank_and_compare_problems,
+                inputs=[
+                    "problem_mentions",
+                    "problem_groups",
+                    "reviews",
+                    "problem_model",
+                    "stories_model",
+                    "params:stories",
+                ],
+                outputs=["story_scan", "kept_groups"],
+                name="rank_and_compare_problems",
+            ),
+            Node(
+                tabulate_problems,
+                inputs="story_scan",
+                outputs=["story_rows", "stories_sheet", "problem_rows", "problems_sheet"],
+                name="tabulate_problems",
             ),
             Node(
                 report_stories,
                 inputs=["story_scan", "reviews_reading"],
-                outputs=["story_rows", "stories_sheet", "report", "stories_summary"],
+                outputs=["report", "stories_summary"],
                 name="report_stories",
             ),
         ],

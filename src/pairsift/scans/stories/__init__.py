@@ -1,1 +1,1 @@
-"""Action-problem pairs in; ranked stories, their rates and likely problems out."""
+"""Extracted problems in; their groups, ranks and trends, and the problems likely to follow an action, out."""

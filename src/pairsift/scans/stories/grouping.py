@@ -1,152 +1,123 @@
-"""Group phrases by meaning: average linkage, without a matrix of all the distances."""
-
-import zlib
+"""Put each app's mentions into groups, going on from those that earlier scans made."""
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
-from pairsift.encoders.pretrained import embed
-from pairsift.features.neighbours import nearest
+from pairsift.models.problem_encoder import ProblemEncoder
+from pairsift.scans.stories.groups import MEMBER_COLUMNS, Group, ProblemGroups
+from pairsift.scans.stories.linkage import UNPLACED, Seeds, cluster
+from pairsift.scans.stories.mentions import Mentions
+from pairsift.scans.stories.naming import name_groups
 
-MOST_LINKED = 25_000  # further phrases join the nearest group, so time grows no faster than the list
-WHOLE_STORY = 0.7  # the rest of the weight goes to the problem, or one topic's problems would all merge
-# Among a group's central wordings, a short one that many reviewers chose reads best.
-POPULARITY_BONUS = 0.03  # in cosine, for each factor of e in the number of reviewers
-LENGTH_PENALTY_SCALE = 2000  # characters that would cost a whole unit of cosine
+VAGUE_NAME = "Complaints that name no problem"
+FIRM_SIZE = 3  # members; a smaller group may still turn out to be part of another
+NO_GROUP = 0
 
 
-def group_phrases(table: pd.DataFrame, columns: list[str], similarity: float) -> pd.DataFrame:
-    """Add `group`, numbered from 1 by distinct reviews, and `typical`, which is highest for a group's best wording.
+def group_mentions(
+    mentions: Mentions, known: ProblemGroups | None, encoder: ProblemEncoder, similarity: float | None
+) -> ProblemGroups:
+    """The `known` groups with the new mentions added, and new groups for those that fit none.
 
-    `columns` is `["action", "problem"]` or `["problem"]`, and `similarity` is the least mean cosine in a group.
+    A known mention stays in its group. After a change of `similarity` or of the encoder, the groups that nobody has
+    edited are made afresh, and each takes the number and name of the old one with which it shares most.
     """
-    if table.empty:
-        return table.assign(group=0, typical=0.0)
-    keys = table[columns].apply(comparable)
-    phrases = _distinct_phrases(keys)
-    vectors = _vectors(phrases[columns])
-    counts = phrases["count"].to_numpy()
-    clusters = cluster(vectors, counts, similarity)
-    centroids = _centroids(vectors, counts, clusters)
-    phrases["cluster"] = clusters
-    phrases["centrality"] = np.einsum("ij,ij->i", vectors, centroids[clusters])  # the dot product of each row
+    known = known or _no_groups(mentions, similarity)
+    members, vectors = _old_and_new_members(mentions, known)
+    is_same_method = (known.encoder, known.similarity) == (mentions.encoder, similarity)
+    members = _with_seeds(members, known.groups, keep_all=is_same_method)
+    members["cluster"] = _clusters(members, vectors, similarity)
 
-    by_row = keys.merge(phrases, on=columns, how="left").set_index(table.index)
-    wording = table[columns].sum(axis=1).str.lower()
-    popularity = POPULARITY_BONUS * np.log(wording.map(wording.value_counts()))
-    typical = by_row["centrality"] + popularity - wording.str.len() / LENGTH_PENALTY_SCALE
-    return table.assign(group=_numbered_by_size(by_row["cluster"], table), typical=typical)
+    inherited = _inherited_numbers(members)
+    new = _new_numbers(members[~members["cluster"].isin(inherited)], known.last_number)
+    members["group"] = members["cluster"].map(inherited | new).astype(int)
 
-
-def _distinct_phrases(keys: pd.DataFrame) -> pd.DataFrame:
-    """Each with its `count`, highest first. A checksum settles ties, so that row order and the alphabet do not."""
-    phrases = keys.value_counts().reset_index()
-    phrases["checksum"] = [zlib.crc32("\n".join(parts).encode()) for parts in phrases[keys.columns].to_numpy()]
-    return phrases.sort_values(["count", "checksum"], ascending=False, ignore_index=True)
+    kept = {*inherited.values(), *(number for number, group in known.groups.items() if group.edited_by)}
+    groups = {number: known.groups[number] for number in sorted(kept)}
+    groups |= _new_groups(mentions, members[members["cluster"].isin(new)], encoder)
+    last_number = known.last_number + len(new)
+    return ProblemGroups(groups, members[MEMBER_COLUMNS], vectors, mentions.encoder, similarity, last_number)
 
 
-def _numbered_by_size(clusters: pd.Series, table: pd.DataFrame) -> pd.Series:
-    """Each row's cluster as its rank, where 1 is the cluster with the most distinct reviews."""
-    once_per_review = table.assign(cluster=clusters).drop_duplicates(["cluster", "app", "review_id"])
-    sizes = once_per_review.groupby("cluster").size().sort_values(ascending=False, kind="stable")
-    ranks = pd.Series(range(1, len(sizes) + 1), index=sizes.index)
-    return clusters.map(ranks)
+def _no_groups(mentions: Mentions, similarity: float | None) -> ProblemGroups:
+    members = pd.DataFrame(columns=MEMBER_COLUMNS, dtype=int)
+    return ProblemGroups({}, members, mentions.vectors[:0], mentions.encoder, similarity, last_number=0)
 
 
-def comparable(phrases: pd.Series) -> pd.Series:
-    """Phrases as they are compared. Left in, "the app" would weigh more than what it did."""
-    return phrases.str.lower().str.replace(r"(?:^|\b(?:the|this|your|my) )app(?:lication)?\b", "it", regex=True)
+def _old_and_new_members(mentions: Mentions, known: ProblemGroups) -> tuple[pd.DataFrame, np.ndarray]:
+    """With `app` and `vague`, and their vectors. A new member has NO_GROUP."""
+    old = known.members.assign(
+        app=known.members["group"].map({number: group.app for number, group in known.groups.items()}),
+        vague=known.members["group"].map({number: group.vague for number, group in known.groups.items()}),
+    )
+    present = mentions.table[["key", "review", "app", "vague"]]
+    old_by_key = old.set_index("key")
+    first_scans = old.groupby("review")["scan"].min()
+    next_scan = 1 + max(old["scan"], default=0)
+    present = present.assign(
+        group=old_by_key["group"].reindex(present["key"], fill_value=NO_GROUP).to_numpy(),
+        scan=first_scans.reindex(present["review"], fill_value=next_scan).to_numpy(),
+    )
+    is_known = present["group"] != NO_GROUP
+    present.loc[is_known, "vague"] = old_by_key.loc[present.loc[is_known, "key"], "vague"].to_numpy(bool)
+
+    is_remembered = ~old["key"].isin(present["key"]).to_numpy() & (known.encoder == mentions.encoder)
+    if not is_remembered.any():
+        return present, mentions.vectors
+    members = pd.concat([present, old[is_remembered]], ignore_index=True)
+    return members, np.concatenate([mentions.vectors, known.vectors[is_remembered]])
 
 
-def _vectors(phrases: pd.DataFrame) -> np.ndarray:
-    """Unit vectors, whose cosine for two stories is a weighted mean of that of the wholes and that of the problems."""
-    problems = embed(phrases["problem"].tolist())
-    if "action" not in phrases:
-        return problems
-    stories = "when " + phrases["action"] + ", " + phrases["problem"]
-    wholes = embed(stories.tolist())
-    return np.hstack([wholes * WHOLE_STORY**0.5, problems * (1 - WHOLE_STORY) ** 0.5])
+def _with_seeds(members: pd.DataFrame, groups: dict[int, Group], keep_all: bool) -> pd.DataFrame:
+    """With the `seed` in which each member stays, and whether that is `firm`. An edited group is always kept."""
+    is_edited = members["group"].isin([number for number, group in groups.items() if group.edited_by])
+    is_placed = (members["group"] != NO_GROUP) & (is_edited | keep_all)
+    is_large = members.groupby("group")["key"].transform("size") >= FIRM_SIZE
+    return members.assign(seed=members["group"].where(is_placed, UNPLACED), firm=is_placed & (is_edited | is_large))
 
 
-def cluster(vectors: np.ndarray, weights: np.ndarray, similarity: float) -> np.ndarray:
-    """A cluster number for each unit vector, which counts `weights` times."""
-    first, first_weights, rest = vectors[:MOST_LINKED], weights[:MOST_LINKED], vectors[MOST_LINKED:]
-    first_clusters = _average_linkage(first, first_weights, similarity)
-    centroids = _centroids(first, first_weights, first_clusters)
-
-    best = nearest(lambda rows: rest[rows] @ centroids.T, np.arange(len(rest)), len(centroids), count=1)
-    clusters_of_their_own = len(centroids) + best.query
-    rest_clusters = np.where(best.similarity >= similarity, best.found, clusters_of_their_own)
-    return _renumbered(np.concatenate([first_clusters, rest_clusters]))
-
-
-def _centroids(vectors: np.ndarray, weights: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """The weighted mean vector of each cluster."""
-    cluster_weights = np.bincount(clusters, weights)
-    shares = (weights / cluster_weights[clusters]).astype(np.float32)
-    membership = csr_array((shares, (clusters, np.arange(len(clusters)))))
-    return membership @ vectors
+def _clusters(members: pd.DataFrame, vectors: np.ndarray, similarity: float | None) -> np.ndarray:
+    """A cluster for each member. No cluster spans two apps, and an app's vague complaints make one."""
+    clusters = np.zeros(len(members), int)
+    by_key = members.sort_values("key")  # so that the order of an export's rows changes nothing
+    for (_, is_vague), part in by_key.groupby(["app", "vague"]):
+        first_free = clusters.max() + 1
+        if is_vague:
+            clusters[part.index] = first_free
+        else:
+            seeds = Seeds(part["seed"].to_numpy(), part["firm"].to_numpy())
+            clusters[part.index] = first_free + cluster(vectors[part.index].astype(np.float32), similarity, seeds)
+    return clusters
 
 
-def _average_linkage(vectors: np.ndarray, weights: np.ndarray, similarity: float) -> np.ndarray:
-    """Merge mutual nearest neighbours, round by round. The product of two centroids is their clusters' mean cosine.
-
-    Each vector starts as a cluster, and a merged cluster keeps the number of one of its halves.
-    """
-    count = len(vectors)
-    centroids = vectors.copy()
-    sizes = weights.astype(float)
-    clusters = np.arange(count)  # of each vector
-    neighbour = np.arange(count)  # each cluster's nearest
-    neighbour_similarity = np.zeros(count)
-    active = np.arange(count)  # the clusters that may still merge
-    outdated = active  # those whose neighbour has to be found again
-    while len(active) > 1:
-        neighbour[outdated], neighbour_similarity[outdated] = _nearest_others(centroids, outdated, active)
-        active = active[neighbour_similarity[active] >= similarity]  # merging never brings a cluster closer to the rest
-        if not len(active):
-            break
-        kept = _first_of_mutual_pairs(active, neighbour, neighbour_similarity)
-        absorbed = neighbour[kept]
-
-        absorbed_share = sizes[absorbed] / (sizes[kept] + sizes[absorbed])
-        centroids[kept] += absorbed_share[:, None] * (centroids[absorbed] - centroids[kept])
-        sizes[kept] += sizes[absorbed]
-        merged_into = np.arange(count)
-        merged_into[absorbed] = kept
-        clusters = merged_into[clusters]
-
-        active = np.setdiff1d(active, absorbed)
-        outdated = active[np.isin(neighbour[active], [kept, absorbed])]
-    return _renumbered(clusters)
+def _inherited_numbers(members: pd.DataFrame) -> dict[int, int]:
+    """The old group whose number each cluster takes: its firm one, or else the one with which it shares most."""
+    old = members[members["group"] != NO_GROUP]
+    shared = old.groupby(["cluster", "group"], as_index=False).agg(size=("key", "size"), firm=("firm", "any"))
+    inherited: dict[int, int] = {}
+    taken = set()
+    for pair in shared.sort_values(["firm", "size", "group"], ascending=[False, False, True]).itertuples():
+        if pair.cluster not in inherited and pair.group not in taken:
+            inherited[pair.cluster] = pair.group
+            taken.add(pair.group)
+    return inherited
 
 
-def _first_of_mutual_pairs(active: np.ndarray, neighbour: np.ndarray, neighbour_similarity: np.ndarray) -> np.ndarray:
-    """The lower-numbered of each two clusters that are each other's nearest."""
-    neighbours = neighbour[active]
-    is_first_of_pair = (neighbour[neighbours] == active) & (active < neighbours)
-    if is_first_of_pair.any():
-        return active[is_first_of_pair]
-    closest = active[neighbour_similarity[active].argmax()]  # ties can leave no pair mutual
-    return np.array([closest])
+def _new_numbers(members: pd.DataFrame, last_number: int) -> dict[int, int]:
+    """A number for each cluster of `members`, in the order of the report."""
+    clusters = members.groupby("cluster").agg(vague=("vague", "any"), reviews=("review", "nunique"), key=("key", "min"))
+    ranked = clusters.sort_values(["vague", "reviews", "key"], ascending=[True, False, True])
+    return {number: last_number + rank for rank, number in enumerate(ranked.index, start=1)}
 
 
-def _nearest_others(centroids: np.ndarray, queries: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `queries`, the nearest other cluster of the sorted `among`, and how similar it is."""
-    candidates = centroids[among].T
-
-    def similarities(rows: np.ndarray) -> np.ndarray:
-        products = centroids[rows] @ candidates
-        own_columns = np.searchsorted(among, rows)
-        products[np.arange(len(rows)), own_columns] = -np.inf
-        return products
-
-    best = nearest(similarities, queries, len(among), count=1)
-    return among[best.found], best.similarity
-
-
-def _renumbered(clusters: np.ndarray) -> np.ndarray:
-    """The same clusters, numbered from 0 without gaps."""
-    _, numbers = np.unique(clusters, return_inverse=True)
-    return numbers
+def _new_groups(mentions: Mentions, members: pd.DataFrame, encoder: ProblemEncoder) -> dict[int, Group]:
+    numbers = members[~members["vague"]].set_index("key")["group"]
+    is_to_name = mentions.table["key"].isin(numbers.index).to_numpy()
+    to_name = mentions.table[is_to_name].join(numbers, on="key")
+    names = name_groups(to_name, mentions.vectors[is_to_name], encoder)
+    groups = {}
+    for first in members.drop_duplicates("group").sort_values("group").itertuples():
+        # A group can be all of reviews that this export lacks, if the settings have changed.
+        name = VAGUE_NAME if first.vague else names.get(first.group, f"Problem {first.group}")
+        groups[first.group] = Group(first.app, name, first.vague)
+    return groups

@@ -1,133 +1,146 @@
-"""From extracted pairs to the stories that an app team reads."""
+"""From grouped mentions to the list of problems that an app team reads."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from pairsift.events.extract import REVIEW_COLUMNS, Extraction
+from pairsift.events.extract import REVIEW_COLUMNS
 from pairsift.models.classifier import Classifier
-from pairsift.scans.stories.grouping import group_phrases
+from pairsift.models.problem_encoder import ProblemEncoder
+from pairsift.scans.stories.actions import leading_actions, relatedness
+from pairsift.scans.stories.changes import find_changes
+from pairsift.scans.stories.groups import ProblemGroups
+from pairsift.scans.stories.linkage import centroids
+from pairsift.scans.stories.mentions import Mentions, with_blanks
+from pairsift.scans.stories.naming import centrality
 from pairsift.scans.stories.options import StoryOptions
-from pairsift.scans.stories.rates import GROUP, find_rising, group_rates, slice_totals, slices
+from pairsift.scans.stories.quoting import excerpt
+from pairsift.scans.stories.trends import bar_totals, find_jumps, with_periods
 
-REVIEW = ["app", "review_id"]
-QUOTE_MARGIN = 80  # characters on each side of the story
-ACTION_REACH = 400  # characters on each side of a problem in which its action is looked for
+STORY_COLUMNS = [*REVIEW_COLUMNS, "action", "problem", "score", "group"]
+PROBLEM_COLUMNS = [*REVIEW_COLUMNS, "action", "problem", "group", "name", "main"]
+SLICE = ["app", "version", "month"]
+LISTED_OF_EACH_APP = 20  # at least, so that the list can be narrowed to a small app beside large ones
+STORY_BONUS = 0.05  # in cosine: of two typical reviews, one that tells its action is the better quote
 
 
 @dataclass(frozen=True)
 class StoryScan:
-    """A group's `kind` is "story" (an action and its problem) or "problem" (with any action, or none)."""
+    """`listed` is in the order of the report, and the tables after it are about those groups."""
 
-    rows: pd.DataFrame  # stories.csv: review_id, app, version, date, action, problem, score, group
-    groups: pd.DataFrame  # kind, group, action, problem, reviews, without_action
-    quotes: pd.DataFrame  # kind, group, review_id, app, version, date, action, problem, quote
-    totals: pd.DataFrame  # by, app, value, total
-    rates: pd.DataFrame  # kind, group, by, app, value, reviews, total, rate
-    rising: pd.DataFrame  # kind, group, by, app, value, reviews, total, reviews_before, total_before, p_value
+    stories: pd.DataFrame  # STORY_COLUMNS
+    problems: pd.DataFrame  # PROBLEM_COLUMNS
+    listed: pd.DataFrame  # group, app, name, vague, reviews
+    actions: pd.DataFrame  # group, action, reviews
+    quotes: pd.DataFrame  # group, review_id, app, version, date, action, problem, quote
+    slices: pd.DataFrame  # app, version, month, total; the index numbers them
+    slice_counts: pd.DataFrame  # group, slice, reviews
+    bars: pd.DataFrame  # app, bar, by, first, last, total
+    bar_counts: pd.DataFrame  # group, bar, reviews
+    jumps: pd.DataFrame  # the fields of `Jump`
+    changes: pd.DataFrame  # group, change, reviews, total, reviews_before, total_before, app, name
+    dismissed: pd.DataFrame  # group, app, name, vague, reviews
     funnel: dict[str, int]
 
 
-def find_stories(
-    extraction: Extraction, reviews: pd.DataFrame, options: StoryOptions, model: Classifier | None = None
+def rank_problems(
+    mentions: Mentions,
+    groups: ProblemGroups,
+    reviews: pd.DataFrame,
+    encoder: ProblemEncoder,
+    options: StoryOptions,
+    model: Classifier | None = None,
 ) -> StoryScan:
-    """Group, rank, quote and compare what was extracted from `reviews`. A `model` scores each pair; it drops none."""
-    reviews = _with_blanks(reviews)
-    pairs = _with_blanks(extraction.pairs)
-    lone_problems = _with_blanks(extraction.problems).assign(action="")
-    if model is not None and len(pairs):
-        pairs = pairs.assign(score=relatedness(model, pairs["action"], pairs["problem"]))
-    stories = group_phrases(pairs, ["action", "problem"], options.similarity)
-    every_problem = pd.concat([pairs, lone_problems], ignore_index=True)
-    problems = group_phrases(every_problem, ["problem"], options.similarity)
+    """Count, compare and quote the groups. A `model` gives each pair's `score`; it drops none."""
+    reviews = with_blanks(reviews)
+    facts = _facts(groups)
+    table = mentions.table.join(groups.numbers(), on="key").join(facts["name"], on="group")
+    table["typical"] = _typicality(table, mentions.vectors)
+    told = table.sort_values(["typical", "key"], ascending=False).drop_duplicates(["group", "row"])
+    ranked = _ranked(told, facts)
+    shown = ranked[~ranked["dismissed"]]
+    watched = facts[~facts["dismissed"] & ~facts["vague"]]
 
-    mentions = _mentions(stories, problems)
-    totals = slice_totals(reviews.drop_duplicates(REVIEW))
-    rates = group_rates(mentions, totals)
-    rising = _without_echoes(find_rising(rates, totals, options), mentions)
-    is_rising = mentions.set_index(GROUP).index.isin(rising.set_index(GROUP).index)
-    is_listed = (mentions["group"] <= options.listed) | is_rising
+    periods = with_periods(reviews)
+    jumps = find_jumps(told[told["group"].isin(watched.index)], periods, options)
+    changes = find_changes(groups, ranked["group"]).join(watched[["app", "name"]], on="group", how="inner")
+    listed = _listed(shown, [*jumps["group"], *changes["group"]], options.listed)
+    told_of_listed = told[told["group"].isin(listed["group"])]
+    slices, slice_of_review = _slices(reviews)
 
-    rows = stories.sort_values(["group", "score"], ascending=[True, False], ignore_index=True)
-    group_counts = {"stories": stories["group"].nunique(), "problem_groups": problems["group"].nunique()}
+    problems = table.join(pd.Series(ranked.index, ranked["group"], name="rank"), on="group")
+    problems = problems.sort_values(["rank", "typical", "key"], ascending=[True, False, True], ignore_index=True)
+    scans = max(groups.members["scan"], default=0)
     return StoryScan(
-        rows=rows[[*REVIEW_COLUMNS, "action", "problem", "score", "group"]],
-        groups=_groups(mentions),
-        quotes=_quotes(mentions[is_listed], reviews, options.quotes),
-        totals=totals,
-        rates=rates,
-        rising=rising,
-        funnel=extraction.funnel | group_counts,
+        stories=_stories(problems, model),
+        problems=problems[PROBLEM_COLUMNS],
+        listed=listed.drop(columns="dismissed"),
+        actions=leading_actions(table[table["group"].isin(listed["group"])], encoder),
+        quotes=_quotes(told_of_listed, reviews, options.quotes),
+        slices=slices,
+        slice_counts=_counts(told_of_listed, slice_of_review),
+        bars=bar_totals(periods),
+        bar_counts=_counts(told_of_listed, periods["bar"]),
+        jumps=jumps,
+        changes=changes,
+        dismissed=ranked[ranked["dismissed"]].drop(columns="dismissed"),
+        funnel=mentions.funnel | {"problem_groups": int((~shown["vague"]).sum()), "scans": scans},
     )
 
 
-def relatedness(model: Classifier, actions: pd.Series | str, problems: pd.Series) -> list[float]:
-    """A trained model's probability that each problem follows its action."""
-    pairs = pd.DataFrame({"text_a": actions, "text_b": problems}).reset_index(drop=True)
-    probabilities = model.predict(pairs)["p_related"]
-    return probabilities.astype(float).round(4).tolist()
+def _facts(groups: ProblemGroups) -> pd.DataFrame:
+    """What is stored about each group, by its number."""
+    types = {"app": "str", "name": "str", "vague": "bool", "dismissed": "bool"}
+    rows = [(group.app, group.name, group.vague, group.dismissed) for group in groups.groups.values()]
+    return pd.DataFrame(rows, pd.Index(list(groups.groups), dtype=int), list(types)).astype(types)
 
 
-def _with_blanks(table: pd.DataFrame) -> pd.DataFrame:
-    """With empty text for a missing app or version, since pandas leaves missing values out of groups."""
-    return table.assign(app=table["app"].astype("str").fillna(""), version=table["version"].astype("str").fillna(""))
+def _typicality(table: pd.DataFrame, vectors: np.ndarray) -> np.ndarray:
+    """How well each mention would serve as a quote for its group."""
+    if table.empty:
+        return np.zeros(0)
+    positions, _ = pd.factorize(table["group"])
+    closeness = centrality(vectors, centroids(vectors, positions), positions)
+    return closeness + STORY_BONUS * (table["action"] != "").to_numpy()
 
 
-def _mentions(stories: pd.DataFrame, problems: pd.DataFrame) -> pd.DataFrame:
-    """A row for each group and each review that tells it: stories first, and a group's most typical wording first."""
-    mentions = pd.concat([stories.assign(kind="story"), problems.assign(kind="problem")], ignore_index=True)
-    mentions["without_action"] = mentions["action"] == ""
-    mentions["without_action"] = mentions.groupby([*GROUP, *REVIEW])["without_action"].transform("all")
-    mentions = mentions.sort_values(["kind", "group", "typical"], ascending=[False, True, False])
-    mentions = mentions.drop_duplicates([*GROUP, *REVIEW])
-    return mentions.assign(action=mentions["action"].where(mentions["kind"] == "story", ""))
+def _ranked(told: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    """The groups by their distinct reviews, with the vague complaints last."""
+    counted = told.groupby("group").size().reset_index(name="reviews").join(facts, on="group")
+    return counted.sort_values(["vague", "reviews", "group"], ascending=[True, False, True], ignore_index=True)
 
 
-def _groups(mentions: pd.DataFrame) -> pd.DataFrame:
-    return mentions.groupby(GROUP, sort=False, as_index=False).agg(
-        action=("action", "first"),
-        problem=("problem", "first"),
-        reviews=("review_id", "size"),
-        without_action=("without_action", "sum"),
-    )
+def _listed(ranked: pd.DataFrame, flagged: list[int], count: int) -> pd.DataFrame:
+    """The leading groups, those that lead in their app, those that are flagged, and the vague complaints."""
+    leads = np.arange(len(ranked)) < count
+    leads_in_app = ranked.groupby("app").cumcount() < min(count, LISTED_OF_EACH_APP)
+    return ranked[leads | leads_in_app | ranked["group"].isin(flagged) | ranked["vague"]]
 
 
-def _without_echoes(rising: pd.DataFrame, mentions: pd.DataFrame) -> pd.DataFrame:
-    """Leave out a rising problem when most of its reviews are those of a rising story."""
-    of_rising_groups = mentions.merge(rising[GROUP].drop_duplicates())
-    behind_rises = slices(of_rising_groups).merge(rising.reset_index(names="rise"))
-    behind_rises["is_story"] = behind_rises["kind"] == "story"
-    tells_a_rising_story = behind_rises.groupby(REVIEW)["is_story"].transform("any")
-    is_echo = tells_a_rising_story & ~behind_rises["is_story"]
-    echo_share = is_echo.groupby(behind_rises["rise"]).mean()
-    echoes = echo_share[echo_share > 0.5].index
-    return rising.drop(echoes).reset_index(drop=True)
+def _stories(problems: pd.DataFrame, model: Classifier | None) -> pd.DataFrame:
+    stories = problems[problems["action"] != ""]
+    if model is not None and len(stories):
+        stories = stories.assign(score=relatedness(model, stories["action"], stories["problem"]))
+    return stories.sort_values(["rank", "score"], ascending=[True, False], ignore_index=True)[STORY_COLUMNS]
 
 
-def _quotes(mentions: pd.DataFrame, reviews: pd.DataFrame, count: int) -> pd.DataFrame:
-    """The most typical wordings of each group, each once."""
-    wording = (mentions["action"] + mentions["problem"]).str.lower()
-    distinct = mentions.assign(wording=wording).drop_duplicates([*GROUP, "wording"])
-    texts = reviews[[*REVIEW, "text"]].drop_duplicates(REVIEW)
-    chosen = distinct.groupby(GROUP).head(count).merge(texts, on=REVIEW)
-    quotes = [_excerpt(row.text, row.action, row.problem) for row in chosen.itertuples()]
-    return chosen[[*GROUP, *REVIEW_COLUMNS, "action", "problem"]].assign(quote=pd.array(quotes, dtype="str"))
+def _slices(reviews: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    """Each app, version and month that occur together, and the number of each review's among them."""
+    by_slice = reviews.assign(month=reviews["date"].dt.strftime("%Y-%m").fillna("")).groupby(SLICE)
+    return by_slice.size().reset_index(name="total"), by_slice.ngroup().rename("slice")
 
 
-def _excerpt(text: str, action: str, problem: str) -> str:
-    """The story with a few whole words on each side."""
-    text = " ".join(text.split())
-    start = max(text.find(problem), 0)
-    end = start + len(problem)
-    action_start = text.find(action, max(start - ACTION_REACH, 0), end + ACTION_REACH)
-    if action and action_start >= 0:
-        start = min(start, action_start)
-        end = max(end, action_start + len(action))
-    before, story, after = text[:start], text[start:end], text[end:]
-    if len(before) > QUOTE_MARGIN:
-        _, _, whole_words = before[-QUOTE_MARGIN:].partition(" ")
-        before = f"… {whole_words}"
-    if len(after) > QUOTE_MARGIN:
-        whole_words, _, _ = after[:QUOTE_MARGIN].rpartition(" ")
-        after = f"{whole_words} …"
-    return before + story + after
+def _counts(told: pd.DataFrame, place_of_review: pd.Series) -> pd.DataFrame:
+    """Each group's reviews in each slice or bar."""
+    placed = told[["group", "row"]].join(place_of_review, on="row", how="inner")
+    return placed.groupby(["group", place_of_review.name]).size().reset_index(name="reviews")
+
+
+def _quotes(told: pd.DataFrame, reviews: pd.DataFrame, count: int) -> pd.DataFrame:
+    """The most typical wordings of each group, each once. `told` has the most typical first."""
+    distinct = told.assign(wording=(told["action"] + told["problem"]).str.lower()).drop_duplicates(["group", "wording"])
+    chosen = distinct.groupby("group").head(count).join(reviews["text"], on="row")
+    quotes = [excerpt(row.text, row.action, row.problem) for row in chosen.itertuples()]
+    chosen = chosen.assign(problem=chosen["problem"].mask(chosen["whole"], ""), quote=pd.array(quotes, dtype="str"))
+    return chosen[["group", *REVIEW_COLUMNS, "action", "problem", "quote"]]

@@ -1,0 +1,36 @@
+"""The actions that lead to each problem."""
+
+import pandas as pd
+
+from pairsift.models.classifier import Classifier
+from pairsift.models.problem_encoder import ProblemEncoder, as_action
+from pairsift.scans.stories.linkage import centroids, cluster
+
+SAME_ACTION = 0.65  # the least mean cosine among the wordings of one action
+MOST_ACTIONS = 4
+LENGTH_PENALTY = 0.002  # in cosine, for each character of the wording that stands for an action
+
+
+def leading_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> pd.DataFrame:
+    """Each `group`'s most told actions, as a typical wording in `action` with its number of distinct `reviews`."""
+    stories = mentions[mentions["action"] != ""].sort_values("key", ignore_index=True)
+    vectors = encoder.vectors(stories["action"].map(as_action).tolist())
+    stories = stories.assign(kind=0, typical=0.0)
+    for rows in stories.groupby("group").indices.values():
+        kinds = cluster(vectors[rows], SAME_ACTION)
+        own_centres = centroids(vectors[rows], kinds)[kinds]
+        stories.loc[rows, "kind"] = kinds
+        stories.loc[rows, "typical"] = (vectors[rows] * own_centres).sum(axis=1)
+    stories["typical"] -= LENGTH_PENALTY * stories["action"].str.len()
+
+    by_kind = stories.sort_values("typical", ascending=False, kind="stable").groupby(["group", "kind"], sort=False)
+    actions = by_kind.agg(action=("action", "first"), reviews=("row", "nunique")).reset_index()
+    most_told_first = actions.sort_values("reviews", ascending=False, kind="stable")
+    return most_told_first.groupby("group").head(MOST_ACTIONS)[["group", "action", "reviews"]]
+
+
+def relatedness(model: Classifier, actions: pd.Series | str, problems: pd.Series) -> list[float]:
+    """A trained model's probability that each problem follows its action."""
+    pairs = pd.DataFrame({"text_a": actions, "text_b": problems}).reset_index(drop=True)
+    probabilities = model.predict(pairs)["p_related"]
+    return probabilities.astype(float).round(4).tolist()
