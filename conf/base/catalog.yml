@@ -294,6 +294,16 @@ linked_reports:
   filepath: ${_stages}/linked_reports.parquet
   metadata: {<<: *intermediate, mlflow: dataset}
 
+encoder_texts:
+  <<: *table
+  filepath: ${_stages}/encoder_texts.parquet
+  metadata: *model_input
+
+starting_ranker:
+  type: pairsift.runs.datasets.ModelFolder
+  filepath: ${_stages}/starting_ranker
+  metadata: *model_input
+
 labelled_candidates:
   <<: *table
   filepath: ${_stages}/labelled_candidates.parquet
@@ -504,10 +514,10 @@ reports_reading:
   filepath: ${_stages}/reports_reading.json
   metadata: *intermediate
 
-report_candidates:
+scored_reports:
   <<: *table
-  filepath: ${_stages}/report_candidates.parquet
-  metadata: *model_input
+  filepath: ${_stages}/scored_reports.parquet
+  metadata: *model_output
 
 duplicates_model:
   type: pairsift.runs.inputs.ScanModel

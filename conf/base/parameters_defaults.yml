@@ -233,12 +233,18 @@
 #   encoder: null  # A checkpoint to find the nearest with, in place of the model's
 
 # duplicates:
-#   candidates: 50  # Earlier reports that are scored for each report
-#   threshold: 0.15  # The score from which a report is a likely original
-#   learn_from_links: true  # Adapt the ranking to the export's earlier duplicate links
+#   candidates: 40  # Earlier reports that are scored for each report
+#   threshold: null  # The score from which a pair is a `duplicate`; unset, the ranker's own
+#   related_threshold: null  # The score from which a pair is `related`; unset, the ranker's own
+#   most_related: 200  # `related` pairs that are listed after the duplicates
+#   learn_from_links: true  # Use the export's earlier duplicate links in ranking
 #   within_trackers: false  # Compare a report only with those of its own project or file
 #   model_candidates: 5  # Best candidates of each report that a trained model scores
-#   encoder: "sentence-transformers/all-MiniLM-L6-v2"  # The checkpoint that embeds reports. The bundled weights were fitted with the default
+#   encoder: null  # The checkpoint that embeds reports; unset, the ranker's own, which its weights suit
+#   multilingual: true  # Download a multilingual encoder (470 MB) when a report is not in English
+
+# ranker:
+#   from_scratch: false  # Tune an encoder and fit new weights, instead of going on from the bundled ranker
 
 # llm:
 #   model: null  # A language model to ask, by its server's name for it

@@ -130,10 +130,13 @@ def test_the_users_own_home_stays_usable_in_messages(monkeypatch):
 def test_a_page_masks_before_it_cuts():
     title, body = "x " * 95 + "zqperson@example.org and more", "y " * 245 + GITHUB
     text = f"{title}\n{body}"
+    shown = {"title": title, "body": body, "created": pd.NaT, "status": "", "resolution": "", "url": ""}
+    reports = pd.DataFrame({"id": ["1", "2"], "duplicates": "", **shown})
     pair = {"id_a": "2", "id_b": "1", "text_a": text, "text_b": text, "label": "duplicate", "score": 0.9}
-    clusters = pd.DataFrame({"cluster": [1], "id": "1", "title": title, "created": pd.to_datetime(["2024-01-01"])})
-    counts = dict.fromkeys(["checked", "with_likely_duplicate", "clusters", "settled"], 1)
-    summary = counts | {"already_linked": [], "recall": None, "since": None, "threshold": 0.5, "score_counts": [1]}
+    clusters = pd.DataFrame({"cluster": 1, "id": ["1", "2"]})
+    counts = dict.fromkeys(["checked", "with_likely_duplicate", "with_related", "clusters", "settled"], 1)
+    summary = counts | {"recall": None, "since": None, "threshold": 0.5, "score_counts": [1]}
     reading = {"columns": {"/home/zqlogin/a.csv": {}}, "rows_read": 2, "rows_kept": 2, "skipped": {}}
-    scan = DuplicateScan(pd.DataFrame([pair | {"reason": "same title words: zqperson"}]), clusters, summary)
-    assert "zq" not in duplicates_page(scan, reading).lower()
+    pairs = pd.DataFrame([pair | {"reason": "same title words: zqperson", "possible_regression": False}])
+    scan = DuplicateScan(pairs, clusters, summary)
+    assert "zq" not in duplicates_page(scan, reports, reading).lower()

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 
 from pairsift.core.errors import PairsiftError
 from pairsift.models.ranker import Ranker
@@ -13,7 +14,8 @@ from pairsift.readers.reports import read_reports
 from pairsift.scans.duplicates import clues
 from pairsift.scans.duplicates.options import DuplicateOptions
 from pairsift.scans.duplicates.recall import recall_summary
-from pairsift.scans.duplicates.scan import find_candidates, query, score_candidates
+from pairsift.scans.duplicates.scan import list_findings
+from pairsift.scans.duplicates.scoring import score_candidates
 from pairsift.web.duplicates import duplicates_page
 
 OPTIONS = DuplicateOptions()
@@ -29,8 +31,9 @@ def reports(reading):
     return reading.table
 
 
-def scan(reports, options=OPTIONS, since=None, **arguments):
-    return score_candidates(reports, find_candidates(reports, options, since), options, since=since, **arguments)
+def scan(reports, options=OPTIONS, since=None, top=None, model=None, marks=None):
+    scored = score_candidates(reports, options, model, top, since)
+    return list_findings(reports, scored, options, top, model, marks, since)
 
 
 def scores(result, ids=None):
@@ -50,7 +53,8 @@ def test_top_lists_earlier_reports_and_recall_matches_the_listing(reports):
     assert (by_id["created"][pairs["id_a"]].to_numpy() >= by_id["created"][pairs["id_b"]].to_numpy()).all()
     assert pairs.groupby("id_a").size().max() == 5
     assert pairs["score"].is_monotonic_decreasing
-    found = {a for a, b in scores(result) if b in by_id["duplicates"][a].split()}
+    roots = {own: min([own, *cell.split()]) for own, cell in by_id["duplicates"].items()}
+    found = {a for a, b in scores(result) if b in by_id["duplicates"][a].split() or b == roots[roots[a]]}
     recall = json.loads(json.dumps(result.summary))["recall"]
     assert recall["top"]["5"] == len(found) / recall["linked_reports"] > 0.85
 
@@ -81,17 +85,18 @@ def test_links_teach_a_planted_signal_to_later_reports_only():
     newer = np.repeat(np.arange(200), 5)
     linked = np.tile([False, False, True, False, False], 200)
     noise = np.random.default_rng(0).normal(size=len(newer))
-    candidates = pd.DataFrame({"newer": newer, "noise": noise, "signal": 3.0 * linked})
-    logits = Ranker(["noise", "signal"], np.zeros(2), np.ones(2), np.array([1.0, 0]), np.zeros(3)).logits(
-        candidates, linked
-    )
-    np.testing.assert_allclose(logits[:50], noise[:50], rtol=1e-6)
-    assert (logits.reshape(-1, 5)[100:].argmax(axis=1) == 2).mean() > 0.8
+    candidates = pd.DataFrame({"newer": newer, "noise": noise, "signal": 3.0 * linked, "same_bug": linked})
+    weights, calibration = np.array([1.0, 0]), np.array([1.0, 0, 0])
+    ranker = Ranker(None, ["noise", "signal"], np.zeros(2), np.ones(2), weights, None, calibration=calibration)
+    log_odds = logit(ranker.scores(candidates, [ranker.adapted(candidates, last=99)]))
+    np.testing.assert_allclose(log_odds[:500], noise[:500], atol=1e-5)
+    assert (log_odds.reshape(-1, 5)[100:].argmax(axis=1) == 2).mean() > 0.8
 
 
 def test_recall_of_a_worked_case():
     scored = pd.DataFrame({"newer": [1, 2, 2, 3], "score": [0.9, 0.5, 0.3, 0.1], "linked": [True, False, True, False]})
-    recall = recall_summary(scored, linked_reports=4, threshold=0.4)
+    recall = recall_summary(scored, linked_reports=4, duplicate_from=0.4, related_from=0.2)
+    assert recall["at_least_related"]["recall"] == 0.5
     assert recall["top"] == {"1": 0.25, "5": 0.5, "10": 0.5}
     assert recall["at_threshold"] == pytest.approx({"score": 0.4, "suggestions_per_100": 200 / 3, "recall": 0.25})
 
@@ -132,15 +137,6 @@ def test_within_trackers_keeps_projects_apart(reports):
     assert tracker[pairs["id_a"]].tolist() == tracker[pairs["id_b"]].tolist()
 
 
-def test_query_finds_the_original_or_nothing(reports):
-    found = query("Removing attachments does not give me my storage quota back", reports, OPTIONS, top=1)
-    assert found["id_a"].tolist() == ["query"]
-    assert "quota" in found["text_b"][0] or "storage" in found["text_b"][0]
-    assert query("The coffee machine is out of beans", reports, OPTIONS, top=None).empty
-    with pytest.raises(PairsiftError, match="--query"):
-        query(" \n", reports, OPTIONS, top=1)
-
-
 def test_a_trained_model_rescores_the_best_candidates(reports):
     class Shortest:
         labels = ("duplicate", "neutral")
@@ -155,13 +151,14 @@ def test_a_trained_model_rescores_the_best_candidates(reports):
 
 
 def test_one_report_has_no_duplicate(reading):
-    assert "No likely duplicate." in duplicates_page(scan(reading.table[:1]), reading.summary())
+    assert "No likely duplicate." in duplicates_page(scan(reading.table[:1]), reading.table[:1], reading.summary())
 
 
 def test_page_searches_and_shows_text_as_text(reading, reports, open_page, tmp_path):
     title = "<img src=x onerror=alert(1)> breaks the preview"
     copies = reports.iloc[[7, 7]].assign(id=["X-1", "X-2"], title=title, duplicates="")
-    page_text = duplicates_page(scan(pd.concat([reports, copies])), reading.summary())
+    both = pd.concat([reports, copies])
+    page_text = duplicates_page(scan(both), both, reading.summary())
     (tmp_path / "report.html").write_text(page_text, "utf-8")
     page = open_page(tmp_path / "report.html")
     assert page.locator("#pairs .tag.linked").count() > 0

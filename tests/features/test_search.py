@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from pairsift.core.errors import PairsiftError
 from pairsift.features import neighbours
 from pairsift.features.neighbours import Space, nearest
-from pairsift.features.terms import bm25, count_matrix, hash_terms, tfidf
+from pairsift.features.terms import count_matrix, document_frequency, hash_terms, saturated, tfidf
 from pairsift.features.words import words
 from pairsift.scans.scores import model_probabilities
 
@@ -25,12 +25,13 @@ def test_words_split_names_and_match_inflections():
     assert words("café") != words("caf")
 
 
-def test_bm25_is_the_librarys_as_a_share_of_the_querys_own_score():
+def test_saturated_counts_give_the_librarys_bm25():
     reference = bm25s.BM25(method="lucene")
     reference.index([text.split() for text in TEXTS[:4]], show_progress=False)
-    expected = reference.get_scores(TEXTS[0].split())
-    ours = Space(*bm25(counts(TEXTS[:4]))).against_all(np.array([0]))[0]
-    np.testing.assert_allclose(ours, expected / expected[0], rtol=1e-5)
+    documents = counts(TEXTS[:4])
+    idf = np.log(5 / (document_frequency(documents) + 0.5))
+    ours = saturated(documents, documents.sum(axis=1).mean()) @ (idf * documents[[0]].toarray()[0])
+    np.testing.assert_allclose(ours, reference.get_scores(TEXTS[0].split()), rtol=1e-5)
 
 
 def test_tfidf_rows_are_unit_or_empty():

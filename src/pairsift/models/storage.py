@@ -147,7 +147,7 @@ def _restore(description: Description, folder: Path, arrays: Arrays) -> SavedMod
     if description.model == "problem_encoder":
         return ProblemEncoder.restore(folder, arrays)
     if description.model == "ranker":
-        return Ranker(description.options["features"], **arrays)
+        return Ranker.restore(folder, description.options["features"], arrays)
     if description.model == "event_classifier":
         return EventClassifier.restore(folder, arrays)
     options = ModelOptions.model_validate(description.options)

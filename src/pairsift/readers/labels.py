@@ -27,7 +27,7 @@ PAIR_LABELS: Mapping[str, Mapping[str, str]] = {
         "duplicate": f"{_DUPLICATE}, redundant, paraphrase, entailment",
         "neutral": f"{_NEUTRAL}, no conflict, not conflict, non-conflict, not a conflict, non-conflicting, compatible",
     },
-    "duplicates": {"duplicate": f"{_DUPLICATE}, {_YES}", "neutral": _NEUTRAL},
+    "duplicates": {"duplicate": f"{_DUPLICATE}, {_YES}", "neutral": f"{_NEUTRAL}, related, similar"},
 }
 
 

@@ -16,7 +16,7 @@ from pairsift.readers.workbooks import workbook_sheets
 from pairsift.review.rows import IDS, MARK, TEXTS
 from pairsift.storage.spreadsheet import unguard
 
-FINDING_COLUMNS = (*IDS, *TEXTS, "label", "score", "reason")
+FINDING_COLUMNS = (*IDS, *TEXTS, "label", "score", "reason", "status_b", "resolution_b", "url_b", "possible_regression")
 FLAGGED_COLUMNS = (*TEXTS, "label", "suggested_label", "score", "outcome")
 
 

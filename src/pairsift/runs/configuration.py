@@ -21,7 +21,7 @@ from pairsift.models.problem_options import ProblemEncoderOptions
 from pairsift.readers.options import ReadOptions
 from pairsift.sampling.options import NegativeOptions, SplitOptions
 from pairsift.scans.conflicts.options import ConflictOptions
-from pairsift.scans.duplicates.options import DuplicateOptions
+from pairsift.scans.duplicates.options import DuplicateOptions, RankerOptions
 from pairsift.scans.stories.options import StoryOptions
 
 Tree = dict[str, Any]  # settings as nested dictionaries, as YAML gives them
@@ -96,6 +96,7 @@ class Settings(ModelOptions):
     problem_encoder: ProblemEncoderOptions = ProblemEncoderOptions()
     conflicts: ConflictOptions = ConflictOptions()
     duplicates: DuplicateOptions = DuplicateOptions()
+    ranker: RankerOptions = RankerOptions()
     llm: LlmOptions = LlmOptions()
     tracking: TrackingOptions = TrackingOptions()
 

@@ -1,73 +1,96 @@
 """The page of a scan for duplicate reports."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
-from pairsift.core.masking import mask_table
+from pairsift.core.masking import mask, mask_table
 from pairsift.readers.reading import ReadingSummary
 from pairsift.scans.duplicates.scan import DuplicateScan
 from pairsift.web.page import render
 
-MOST_ROWS = 1000
-MOST_CLUSTERS = 200
-MOST_MEMBERS = 12
-TITLE_LENGTH = 200
-BODY_LENGTH = 500
+MOST_ROWS = 1000  # of each table
+MOST_MEMBERS = 100  # of a cluster
 
 
 @dataclass(frozen=True)
-class _Side:
+class _Report:
     id: str
     title: str
     body: str
-
-
-@dataclass(frozen=True)
-class _Member:
-    id: str
-    title: str
     created: str
+    state: str  # its status and resolution
+    url: str
 
 
 @dataclass(frozen=True)
 class _Cluster:
     size: int
-    last: str  # the date of its latest report
-    members: list[_Member]
+    members: list[_Report]  # from the oldest
 
 
-def duplicates_page(scan: DuplicateScan, reading: ReadingSummary) -> str:
-    """The open findings and the clusters. `reading` is the reader's summary."""
-    linked = {(newer, older) for newer, older in scan.summary["already_linked"]}
-    rows = mask_table(scan.pairs.head(MOST_ROWS)).to_dict("records")  # first, because the texts are about to be cut
-    for row in rows:
-        row["sides"] = [_side(row["id_a"], row["text_a"]), _side(row["id_b"], row["text_b"])]
-        row["status"] = "linked" if (row["id_a"], row["id_b"]) in linked else "new"
+@dataclass(frozen=True)
+class _Row:
+    """A pair. For a cluster it is the best one, and stands for the others."""
+
+    label: str
+    score: float
+    reason: str
+    is_linked: bool
+    is_regression: bool
+    newer: _Report
+    older: _Report
+    cluster: _Cluster | None
+
+
+def duplicates_page(scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary) -> str:
+    """A row for each cluster of duplicates, then the other listed pairs. `reading` is the reader's summary."""
+    by_id = reports.set_index("id")
+    cluster_of = scan.clusters.set_index("id")["cluster"]
+    members_of = scan.clusters.groupby("cluster")["id"].agg(list)
+
+    @cache
+    def report(identifier: str) -> _Report:
+        return _report(identifier, by_id.loc[identifier])
+
+    def cluster(number: int) -> _Cluster:
+        return _Cluster(len(members_of[number]), list(map(report, members_of[number][:MOST_MEMBERS])))
+
+    def rows(pairs: pd.DataFrame) -> list[_Row]:
+        return [
+            _Row(
+                label=pair.label,
+                score=pair.score,
+                reason=pair.reason,
+                is_linked=pair.id_b in by_id["duplicates"][pair.id_a].split(),
+                is_regression=pair.possible_regression,
+                newer=report(pair.id_a),
+                older=report(pair.id_b),
+                cluster=cluster(cluster_of[pair.id_a]) if pair.label == "duplicate" else None,
+            )
+            for pair in mask_table(pairs.head(MOST_ROWS)).assign(id_a=pairs["id_a"], id_b=pairs["id_b"]).itertuples()
+        ]
+
+    is_duplicate = scan.pairs["label"] == "duplicate"
+    numbers = scan.pairs.loc[is_duplicate, "id_a"].map(cluster_of)
+    best_of_clusters = scan.pairs.loc[numbers.drop_duplicates().index]
+    confirmed = members_of.index.difference(numbers)
     return render(
         "duplicates.html",
-        rows=rows,
-        listed=len(scan.pairs),
-        clusters=_clusters(scan.clusters),
+        findings=rows(best_of_clusters),
+        open_clusters=len(best_of_clusters),
+        others=rows(scan.pairs[~is_duplicate]),
+        listed_others=int((~is_duplicate).sum()),
+        confirmed=[cluster(number) for number in confirmed[:MOST_ROWS]],
         summary=scan.summary,
         reading=reading,
     )
 
 
-def _clusters(members: pd.DataFrame) -> list[_Cluster]:
-    members = members[members["cluster"] <= MOST_CLUSTERS]
-    members = members.assign(created=members["created"].dt.strftime("%Y-%m-%d").fillna(""))
-    clusters = []
-    for _, reports in members.groupby("cluster"):
-        shown = [_Member(row.id, row.title, row.created) for row in reports.head(MOST_MEMBERS).itertuples()]
-        clusters.append(_Cluster(size=len(reports), last=reports["created"].max(), members=shown))
-    return clusters
-
-
-def _side(identifier: str, text: str) -> _Side:
-    title, _, body = text.partition("\n")
-    return _Side(identifier, _cut(title or body, TITLE_LENGTH), _cut(body, BODY_LENGTH))
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + " …"
+def _report(identifier: str, row: pd.Series) -> _Report:
+    title, _, body = mask(f"{row['title']}\n{row['body']}").partition("\n")  # together, as a secret may span both
+    created = "" if pd.isna(row["created"]) else f"{row['created']:%Y-%m-%d}"
+    state = ", ".join(filter(None, [row["status"], row["resolution"]]))
+    url = row["url"] if row["url"].startswith(("https://", "http://")) else ""
+    return _Report(identifier, title or body[:200], body, created, state, url)

@@ -14,7 +14,8 @@ from pairsift.readers.reading import ReadingSummary
 from pairsift.readers.reports import read_reports
 from pairsift.runs.records import Summary
 from pairsift.scans.duplicates.options import DuplicateOptions
-from pairsift.scans.duplicates.scan import DuplicateScan, find_candidates, score_candidates
+from pairsift.scans.duplicates.scan import DuplicateScan, list_findings
+from pairsift.scans.duplicates.scoring import score_candidates
 from pairsift.web.duplicates import duplicates_page
 
 result_log = logging.getLogger("pairsift.result")
@@ -28,14 +29,16 @@ def read_report_files(
     return reading.table, reading.summary()
 
 
-def find_report_candidates(reports: pd.DataFrame, options: DuplicateOptions, since: date | None) -> pd.DataFrame:
-    """The nearest earlier reports of each report, or of each filed from `since` on."""
-    return find_candidates(reports, options, _timestamp(since))
-
-
 def score_report_candidates(
+    reports: pd.DataFrame, model: Ranker | Classifier, options: DuplicateOptions, top: int | None, since: date | None
+) -> pd.DataFrame:
+    """The best earlier candidates of each report, or of each filed from `since` on, with their features."""
+    return score_candidates(reports, options, model, top, _timestamp(since))
+
+
+def list_duplicate_findings(
     reports: pd.DataFrame,
-    candidates: pd.DataFrame,
+    scored: pd.DataFrame,
     model: Ranker | Classifier,
     marks: pd.DataFrame,
     options: DuplicateOptions,
@@ -43,15 +46,15 @@ def score_report_candidates(
     since: date | None,
 ) -> DuplicateScan:
     """The findings, less the pairs that a reviewer's `marks` have settled."""
-    return score_candidates(reports, candidates, options, top, model, marks, _timestamp(since))
+    return list_findings(reports, scored, options, top, model, marks, _timestamp(since))
 
 
 def report_duplicates(
-    scan: DuplicateScan, reading: ReadingSummary
+    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, str, Summary]:
     """The findings as a table, as a sheet for review, as a sheet of clusters and as a page."""
     result_log.info("%d pairs to review", len(scan.pairs))
-    page = duplicates_page(scan, reading)
+    page = duplicates_page(scan, reports, reading)
     return scan.pairs, scan.pairs, scan.clusters, page, scan_summary(reading, scan.summary)
 
 

@@ -3,7 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.duplicates.nodes import (
-    find_report_candidates,
+    list_duplicate_findings,
     read_report_files,
     report_duplicates,
     score_report_candidates,
@@ -20,16 +20,16 @@ def create_pipeline() -> Pipeline:
                 name="read_report_files",
             ),
             Node(
-                find_report_candidates,
-                inputs=["reports", "params:duplicates", "params:since"],
-                outputs="report_candidates",
-                name="find_report_candidates",
+                score_report_candidates,
+                inputs=["reports", "duplicates_model", "params:duplicates", "params:top", "params:since"],
+                outputs="scored_reports",
+                name="score_report_candidates",
             ),
             Node(
-                score_report_candidates,
+                list_duplicate_findings,
                 inputs=[
                     "reports",
-                    "report_candidates",
+                    "scored_reports",
                     "duplicates_model",
                     "reviewed_pairs",
                     "params:duplicates",
@@ -37,11 +37,11 @@ def create_pipeline() -> Pipeline:
                     "params:since",
                 ],
                 outputs="duplicate_scan",
-                name="score_report_candidates",
+                name="list_duplicate_findings",
             ),
             Node(
                 report_duplicates,
-                inputs=["duplicate_scan", "reports_reading"],
+                inputs=["duplicate_scan", "reports", "reports_reading"],
                 outputs=["duplicate_findings", "pairs_sheet", "clusters_sheet", "report", "duplicates_summary"],
                 name="report_duplicates",
             ),

@@ -7,73 +7,121 @@ from pathlib import Path
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
-from pairsift.models.ranker import Ranker, fit_ranker
+from pairsift.core.markup import clean_report
+from pairsift.encoders.checkpoints import ENCODER
+from pairsift.features.prose import prose
+from pairsift.models.ranker import Ranker
+from pairsift.models.report_encoder import ReportEncoder, fit_bridge
+from pairsift.models.storage import bundled_ranker
 from pairsift.readers.options import ReadOptions
-from pairsift.readers.reports import read_reports
+from pairsift.readers.pair_rows import PAIRS
+from pairsift.readers.pairs import holds_pairs, pairs_from
+from pairsift.readers.reports import reports_from
+from pairsift.readers.tables import load_tables
+from pairsift.readers.trackers import REPORTS
 from pairsift.runs.records import Summary
-from pairsift.scans.duplicates.history import duplicated_before, in_filing_order, is_linked, links
-from pairsift.scans.duplicates.index import DISTANCES, Index
-from pairsift.scans.duplicates.options import DuplicateOptions
-from pairsift.scans.duplicates.recall import recall_summary
+from pairsift.scans.duplicates.examples import NOT_FEATURES, tracker_examples, with_some_hidden
+from pairsift.scans.duplicates.history import in_filing_order, links
+from pairsift.scans.duplicates.options import DuplicateOptions, RankerOptions
+from pairsift.scans.duplicates.recall import ranking_metrics
 
 LEAST_LINKED_REPORTS = 20
-_NOT_FEATURES = ["tracker", "newer", "older", "linked", "has_original"]
+FOLDS = 3
+BRIDGE_TEXTS = 400  # titles of each tracker
 result_log = logging.getLogger("pairsift.result")
 
 
-def read_trackers(files: list[Path], options: ReadOptions) -> pd.DataFrame:
-    return read_reports(files, options).table
-
-
-def label_report_candidates(reports: pd.DataFrame, options: DuplicateOptions) -> pd.DataFrame:
-    """Every report's candidates within its tracker, and which are `linked`. Reports without a link stay in."""
-    tables = []
-    earlier_reports = 0
-    for name, tracker in reports.groupby("tracker"):
-        history = in_filing_order(tracker)
-        known = links(history)
-        candidates = Index(history, options).candidates(history.index.to_numpy())
-        candidates = candidates.assign(
-            duplicated_before=duplicated_before(candidates, known),
-            linked=is_linked(candidates, known),
-            has_original=candidates["newer"].isin(known["newer"]),
-            tracker=name,
-            newer=candidates["newer"] + earlier_reports,  # so that no two trackers share a number
-        )
-        tables.append(candidates)
-        earlier_reports += len(history)
-    table = pd.concat(tables, ignore_index=True)
-    if (count := table.loc[table["linked"], "newer"].nunique()) < LEAST_LINKED_REPORTS:
+def read_trackers(files: list[Path], options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The trackers' reports, and the texts that the encoder is tuned on: those, and the reports of any pair files."""
+    tables = load_tables(files, options, [*PAIRS.names, *REPORTS.names])
+    trackers = [table for table in tables if not holds_pairs(table, options)]
+    reports = reports_from(trackers or tables, options).table
+    if (count := links(in_filing_order(reports))["newer"].nunique()) < LEAST_LINKED_REPORTS:
         raise PairsiftError(f"A ranker needs {LEAST_LINKED_REPORTS} reports that link to an earlier one, not {count}.")
-    return table
+    # The trackers' links are kept from the encoder, or the ranker would find its vectors too good to be true.
+    texts = [reports[["title", "body", "tracker"]].assign(group=reports["id"])]
+    for table in tables:
+        if holds_pairs(table, options):
+            texts.append(_paired_reports(pairs_from([table], options, "duplicates").table, table.file))
+    return reports, pd.concat(texts, ignore_index=True)
+
+
+def prepare_ranker(texts: pd.DataFrame, options: DuplicateOptions, training: RankerOptions, seed: int) -> Ranker:
+    """What training goes on from: the bundled ranker, or one that has only an encoder."""
+    from pairsift.models.report_tuning import tune_report_encoder
+
+    if not (training.from_scratch or options.encoder):
+        return bundled_ranker()
+    encoder = ReportEncoder(options.encoder or ENCODER)
+    if training.from_scratch:
+        encoder = ReportEncoder(tune_report_encoder(texts, encoder.english.checkpoint, seed))
+    if options.multilingual:
+        titles = texts.sample(frac=1, random_state=seed).groupby("tracker").head(BRIDGE_TEXTS)["title"]
+        encoder = ReportEncoder(encoder.english, fit_bridge(encoder.english, titles.map(prose).tolist()))
+    return Ranker.untrained(encoder)
+
+
+def label_report_candidates(reports: pd.DataFrame, start: Ranker, options: DuplicateOptions, seed: int) -> pd.DataFrame:
+    """The examples of each tracker that has links. Reports without a link stay in, or the ranker would flag all."""
+    tables = []
+    earlier_queries = 0
+    for name, tracker in reports.groupby("tracker"):
+        if len(links(in_filing_order(tracker))):
+            examples = tracker_examples(tracker, start.encoder, options.candidates, seed)
+            tables.append(examples.assign(tracker=name, query=examples["query"] + earlier_queries))
+            earlier_queries += examples["query"].nunique()
+    if not tables:
+        raise PairsiftError("A ranker needs links between the reports of one tracker, and all these join two.")
+    return pd.concat(tables, ignore_index=True)
 
 
 def measure_on_unseen_reports(
-    candidates: pd.DataFrame, options: DuplicateOptions
+    examples: pd.DataFrame, reports: pd.DataFrame, start: Ranker, seed: int
 ) -> tuple[dict[str, dict[str, float]], Summary]:
-    """How often the original comes first, and in the top ten, for reports that the ranker was not fitted on."""
+    """How often the original comes first, and in the top ten, for reports that the weights were not fitted on."""
     metrics = {}
-    for name, held_out in _held_out_parts(candidates):
-        ranker = fit_on_all_trackers(candidates.drop(held_out.index))
-        logits = ranker.logits(held_out.assign(duplicated_before=False))
-        scored = held_out.assign(score=ranker.scores(logits, held_out["newer"].to_numpy()))
-        queries = held_out.loc[held_out["has_original"], "newer"].nunique()
-        recall = recall_summary(scored.sort_values("score", ascending=False), queries, options.threshold)
-        metrics[name] = {"queries": queries, "first": recall["top"]["1"], "top_10": recall["top"]["10"]}
-        result_log.info("%s: first for %.3f, in the top ten for %.3f", name, recall["top"]["1"], recall["top"]["10"])
+    for is_held_out, tests in _held_out_parts(examples, reports):
+        ranker = fit_on_all_trackers(examples[~is_held_out], start, seed)
+        for name, (filed, queries) in tests.items():
+            scored = filed.assign(score=ranker.scores(filed.assign(duplicated_before=False), []))
+            metrics[name] = found = ranking_metrics(scored, queries, ranker.thresholds)
+            result_log.info("%s: first for %.3f, in the top ten for %.3f", name, found["first"], found["top_10"])
     return metrics, {"figures": dict(metrics)}
 
 
-def fit_on_all_trackers(candidates: pd.DataFrame) -> Ranker:
-    features = candidates.columns.drop(_NOT_FEATURES).tolist()
-    return fit_ranker(candidates, features, never_negative=set(features) - set(DISTANCES))
+def fit_on_all_trackers(examples: pd.DataFrame, start: Ranker, seed: int) -> Ranker:
+    from pairsift.models.ranker_training import fit_ranker
+
+    features = examples.columns.drop(NOT_FEATURES).tolist()
+    return fit_ranker(start, with_some_hidden(examples, seed), features, seed)
 
 
-def _held_out_parts(candidates: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each tracker that has links, or the later third of the only one."""
-    linked = candidates[candidates["linked"]]
-    if linked["tracker"].nunique() == 1:
-        yield "later reports", candidates[candidates["newer"] > linked["newer"].quantile(2 / 3)]
+def _held_out_parts(
+    examples: pd.DataFrame, reports: pd.DataFrame
+) -> Iterator[tuple[pd.Series, dict[str, tuple[pd.DataFrame, int]]]]:
+    """Which examples to leave out, and by name the filed reports among them and how many have an original.
+
+    Trackers are left out in `FOLDS` groups. Of a single one, the later third is.
+    """
+    filed = examples[examples["kind"] == "filed"]
+    linked = {
+        name: links(in_filing_order(rows))["newer"].drop_duplicates() for name, rows in reports.groupby("tracker")
+    }
+    names = sorted(filed["tracker"].unique(), key=lambda name: len(linked[name]))
+    if len(names) == 1:
+        last = linked[names[0]].quantile(2 / 3)
+        later = filed[filed["newer"] > last], int((linked[names[0]] > last).sum())
+        # The other kinds of query are made from the whole tracker.
+        yield (examples["kind"] != "filed") | (examples["newer"] > last), {"later reports": later}
         return
-    for name in linked["tracker"].unique():
-        yield name, candidates[candidates["tracker"] == name]
+    for fold in (names[first::FOLDS] for first in range(min(FOLDS, len(names)))):
+        tests = {name: (filed[filed["tracker"] == name], len(linked[name])) for name in fold}
+        yield examples["tracker"].isin(fold), tests
+
+
+def _paired_reports(pairs: pd.DataFrame, file: str) -> pd.DataFrame:
+    """The two reports of each duplicate pair, with one `group`."""
+    duplicates = pairs[pairs["label"] == "duplicate"]
+    parts = pd.concat([duplicates["text_a"], duplicates["text_b"]]).map(clean_report).str.partition("\n")
+    groups = [f"{file} {row}" for row in parts.index]
+    return pd.DataFrame({"title": parts[0], "body": parts[2], "tracker": file, "group": groups})

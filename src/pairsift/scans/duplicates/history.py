@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 UNDATED_DAYS_APART = 0.5
 # 12, #12, WEB-12, "Bug 12", 12.0 or 1,024; a reader adds "#2" to an id that two reports share.
@@ -28,9 +30,9 @@ def in_filing_order(reports: pd.DataFrame) -> pd.DataFrame:
 
 def links(history: pd.DataFrame) -> pd.DataFrame:
     """Each link once, as the positions of the `newer` and the `older` report."""
-    positions = dict(zip(history["id"], history.index, strict=True))
+    positions = dict(zip(history["id"].tolist(), range(len(history)), strict=True))
     found: set[tuple[int, int]] = set()
-    for own, cell in enumerate(history["duplicates"]):
+    for own, cell in enumerate(history["duplicates"].tolist()):
         others = [positions[other] for other in cell.split() if other in positions]
         found.update((max(own, other), min(own, other)) for other in others if other != own)
     return pd.DataFrame(sorted(found), columns=["newer", "older"], dtype=int)
@@ -45,6 +47,12 @@ def duplicated_before(pairs: pd.DataFrame, known: pd.DataFrame) -> np.ndarray:
     """Whether a report filed before `newer` is linked to `older` as its duplicate."""
     first_duplicate = known.groupby("older")["newer"].min()
     return (pairs["older"].map(first_duplicate) < pairs["newer"]).to_numpy()
+
+
+def joined_groups(pairs: pd.DataFrame, reports: int) -> np.ndarray:
+    """For each of so many reports, a number that it shares with all to which a chain of pairs joins it."""
+    graph = coo_array((np.ones(len(pairs)), (pairs["newer"], pairs["older"])), shape=(reports, reports))
+    return connected_components(graph, directed=False)[1].astype(int)
 
 
 def _runs_backwards(day: pd.Series) -> bool:

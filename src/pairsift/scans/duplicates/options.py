@@ -5,15 +5,31 @@ from pydantic import Field
 from pairsift.core.options import Options
 
 
+class RankerOptions(Options):
+    """How `train_ranker` trains."""
+
+    from_scratch: bool = Field(
+        False, description="Tune an encoder and fit new weights, instead of going on from the bundled ranker."
+    )
+
+
 class DuplicateOptions(Options):
     """How earlier reports are found and ranked."""
 
-    candidates: int = Field(50, ge=1, description="Earlier reports that are scored for each report.")
-    threshold: float = Field(0.15, gt=0, le=1, description="The score from which a report is a likely original.")
-    learn_from_links: bool = Field(True, description="Adapt the ranking to the export's earlier duplicate links.")
+    candidates: int = Field(40, ge=1, description="Earlier reports that are scored for each report.")
+    threshold: float | None = Field(
+        None, gt=0, le=1, description="The score from which a pair is a `duplicate`; unset, the ranker's own."
+    )
+    related_threshold: float | None = Field(
+        None, gt=0, le=1, description="The score from which a pair is `related`; unset, the ranker's own."
+    )
+    most_related: int = Field(200, ge=0, description="`related` pairs that are listed after the duplicates.")
+    learn_from_links: bool = Field(True, description="Use the export's earlier duplicate links in ranking.")
     within_trackers: bool = Field(False, description="Compare a report only with those of its own project or file.")
     model_candidates: int = Field(5, ge=1, description="Best candidates of each report that a trained model scores.")
-    encoder: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        description="The checkpoint that embeds reports. The bundled weights were fitted with the default.",
+    encoder: str | None = Field(
+        None, description="The checkpoint that embeds reports; unset, the ranker's own, which its weights suit."
+    )
+    multilingual: bool = Field(
+        True, description="Download a multilingual encoder (470 MB) when a report is not in English."
     )

@@ -33,36 +33,43 @@ class _Terms:
         return self._by_row[row]
 
 
-def reasons(history: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:
-    """One line for each of the `pairs`, which are rows of `Index.candidates` for this `history`."""
-    frames = _Terms(history["text"], clues.frames)
-    names = _Terms(history["text"], clues.names)
-    title_words = _Terms(history["title"], _title_words)
-    components = _Terms(history["components"], clues.components)
-    texts = history["text"].tolist()
-    created = history["created"].to_numpy()
-    days_apart = (created[pairs["newer"]] - created[pairs["older"]]) / np.timedelta64(1, "D")
+def reasons(newer_reports: pd.DataFrame, history: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:
+    """One line for each of the scored `pairs`. Their `newer` is a label in the index of `newer_reports`."""
+    # Only the reports that occur are copied, and `newer_reports` may be the history itself.
+    newer_rows, newer_labels = pairs["newer"].factorize()
+    matched_rows, matched_labels = pairs["matched"].factorize()
+    reports = pd.concat([newer_reports.loc[newer_labels], history.loc[matched_labels]], ignore_index=True)
+    matched_rows = matched_rows + len(newer_labels)
+    frames = _Terms(reports["text"], clues.frames)
+    names = _Terms(reports["text"], clues.names)
+    title_words = _Terms(reports["title"], _title_words)
+    components = _Terms(reports["components"], clues.components)
+    ids, texts = reports["id"].tolist(), reports["text"].tolist()
+    created = reports["created"].to_numpy()
+    days_apart = (created[newer_rows] - created[matched_rows]) / np.timedelta64(1, "D")
 
     lines = []
-    for pair, days in zip(pairs.itertuples(), days_apart, strict=True):
-        newer, older = pair.newer, pair.older
+    evidence = pairs[["older", "matched", "frames", "names", "meaning"]].itertuples()
+    for pair, newer, matched, days in zip(evidence, newer_rows, matched_rows, days_apart, strict=True):
         shared = {}
         if pair.frames >= LEAST_SIMILARITY:
-            shared["stack frames"] = frames.shared(newer, older)[:MOST_FRAMES]
+            shared["stack frames"] = frames.shared(newer, matched)[:MOST_FRAMES]
         if pair.names >= LEAST_SIMILARITY:
-            shared["names"] = _whole_names(names.shared(newer, older))
-        shared["title words"] = title_words.shared(newer, older)
+            shared["names"] = _whole_names(names.shared(newer, matched))
+        shared["title words"] = title_words.shared(newer, matched)
 
         notes = [f"same {kind}: {', '.join(terms[:MOST_TERMS])}" for kind, terms in shared.items() if terms]
-        if texts[newer] == texts[older]:
+        if texts[newer] == texts[matched]:
             notes = ["the same text"]
         elif not notes:
             cosine = pair.meaning**2  # the feature is its square root
             notes = [f"similarity of meaning {cosine:.2f}"]
-        if shared_components := components.shared(newer, older):
+        if shared_components := components.shared(newer, matched):
             notes.append(f"both in {shared_components[0]}")
         if pd.notna(days):
             notes.append(_interval(days))
+        if pair.matched != pair.older:
+            notes.append(f"matched through its duplicate {ids[matched]}")
         lines.append("; ".join(notes))
     return lines
 

@@ -22,11 +22,12 @@ class Recall(TypedDict):
 
     linked_reports: int
     top: dict[str, float]  # by each of RANKS: with an original among that many candidates
-    at_threshold: OperatingPoint
+    at_threshold: OperatingPoint  # of the label `duplicate`
+    at_least_related: OperatingPoint
     curve: list[OperatingPoint]  # from the fewest suggestions to the most
 
 
-def recall_summary(scored: pd.DataFrame, linked_reports: int, threshold: float) -> Recall:
+def recall_summary(scored: pd.DataFrame, linked_reports: int, duplicate_from: float, related_from: float) -> Recall:
     """Recall over reports with an earlier original. `scored` has `newer`, `score` and `linked`, best first.
 
     `linked_reports` counts those whose original is not among their candidates too.
@@ -49,6 +50,21 @@ def recall_summary(scored: pd.DataFrame, linked_reports: int, threshold: float) 
     return Recall(
         linked_reports=linked_reports,
         top={str(rank): float((best_hits["rank"] <= rank).sum() / linked_reports) for rank in RANKS},
-        at_threshold=operating_point(threshold),
+        at_threshold=operating_point(duplicate_from),
+        at_least_related=operating_point(related_from),
         curve=[operating_point(scores[count - 1]) for count in sorted(suggestion_counts)],
     )
+
+
+def ranking_metrics(examples: pd.DataFrame, linked_reports: int, thresholds: np.ndarray) -> dict[str, float]:
+    """Recall over scored training examples, each of whose reports stands for `weight` of the tracker's."""
+    recall = recall_summary(examples.sort_values("score", ascending=False), linked_reports, *thresholds)
+    reports = examples.groupby("newer").agg(best=("score", "max"), weight=("weight", "first"))
+    return {
+        "queries": linked_reports,
+        "first": recall["top"]["1"],
+        "top_10": recall["top"]["10"],
+        "labelled_duplicate": recall["at_threshold"]["recall"],
+        "at_least_related": recall["at_least_related"]["recall"],
+        "reports_flagged": float(np.average(reports["best"] >= thresholds[0], weights=reports["weight"])),
+    }

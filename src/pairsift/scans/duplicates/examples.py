@@ -1,0 +1,126 @@
+"""What a ranker learns from: queries of several kinds, with their candidates' features and what is known of each."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pairsift.models.report_encoder import ReportEncoder
+from pairsift.scans.duplicates.history import duplicated_before, in_filing_order, is_linked, joined_groups, links
+from pairsift.scans.duplicates.index import Index
+from pairsift.scans.duplicates.planting import sample_tracker, with_planted_reports
+from pairsift.scans.duplicates.profiles import profile_reports
+from pairsift.scans.duplicates.search import Queries
+
+NOT_FEATURES = [
+    *["tracker", "kind", "query", "newer", "older"],
+    *["weight", "ranking_weight", "link_rate", "same_bug", "certain", "linked"],
+]
+DUPLICATE_SHARE = 0.15  # of a tracker's reports are taken to repeat an earlier one, linked or not
+LINK_RATES = (0.25, 0.9)  # at least and at most
+MOST_UNLINKED = 1000  # queries of a tracker that have no link; each then stands for several
+UNLINKED_LINES = 2  # for each linked one: whoever types one line often has an earlier report in mind
+SAMPLE_SIZES = (10, 15, 20, 20, 30, 30, 50, 50, 100, 200, 400)
+
+
+class Kind(NamedTuple):
+    """How much a kind of query counts."""
+
+    weight: float
+    ranking_weight: float  # for the linear model, which learns only from real queries in real trackers
+    least_link_rate: float = 0
+
+
+KINDS = {
+    "filed": Kind(1, 1),  # a report as it was filed
+    "line": Kind(0.7, 0.3, 0.5),  # its title, typed as a query
+    "titles": Kind(0.3, 0),  # the tracker without its descriptions
+    "planted": Kind(1.5, 0),  # copies and look-alikes
+    "sample": Kind(0.5, 0),  # a small tracker, with copies and look-alikes too
+}
+
+
+def tracker_examples(reports: pd.DataFrame, encoder: ReportEncoder, count: int, seed: int) -> pd.DataFrame:
+    """A row for each of `count` candidates of each query, with its features and these columns.
+
+    `query` numbers the queries, and `kind` is one of KINDS. `same_bug` is true for a known duplicate, and `linked` if a
+    direct link says so. Unless a pair is `certain`, a duplicate is known only with the chance `link_rate`.
+    """
+    rng = np.random.default_rng(seed)
+    history = in_filing_order(reports)
+    known = links(history)
+    history = history.assign(group=joined_groups(known, len(history)), source=-1)
+    index = Index.of(history, encoder)
+    filed = _filed(index, count, rng, MOST_UNLINKED)
+    filed = filed.assign(linked=is_linked(filed, known), duplicated_before=duplicated_before(filed, known))
+    planted = Index.of(with_planted_reports(history, rng), encoder)
+    parts = [
+        ("filed", filed),
+        ("line", _lines(index, encoder, count, rng)),
+        ("titles", _filed(Index.of(history.assign(body=""), encoder), count, rng, MOST_UNLINKED // 4)),
+        ("planted", _labelled(planted, np.flatnonzero(planted.history["source"] >= 0), count)),
+    ]
+    for size in (size for size in SAMPLE_SIZES if size < len(history)):
+        sample = Index.of(with_planted_reports(sample_tracker(history, size, rng), rng), encoder)
+        parts.append(("sample", _filed(sample, count, rng, most_unlinked=40)))
+
+    link_rate = np.clip(known["newer"].nunique() / len(history) / DUPLICATE_SHARE, *LINK_RATES)
+    tables = []
+    for number, (name, part) in enumerate(parts):
+        kind = KINDS[name]
+        part = part.assign(kind=name, query=number, weight=kind.weight * part["weight"])
+        tables.append(part.assign(ranking_weight=kind.ranking_weight, link_rate=max(link_rate, kind.least_link_rate)))
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(query=table.groupby(["query", "newer"], sort=False).ngroup())
+
+
+def with_some_hidden(examples: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Many exports have no links or no closing dates, so some queries are learnt without each."""
+    rng = np.random.default_rng(seed)
+    queries = examples["query"].to_numpy()
+    for feature, share_shown in {"duplicated_before": 0.5, "closed": 0.8}.items():
+        is_shown = rng.random(queries.max() + 1) < share_shown
+        examples = examples.assign(**{feature: examples[feature] * is_shown[queries]})
+    return examples
+
+
+def _filed(index: Index, count: int, rng: np.random.Generator, most_unlinked: int) -> pd.DataFrame:
+    """Every report of which something is known, and a sample of the others."""
+    is_known = index.history.duplicated("group") | (index.history["source"] >= 0)
+    others = np.flatnonzero(~is_known)
+    sample = rng.permutation(others)[:most_unlinked]
+    table = _labelled(index, np.union1d(np.flatnonzero(is_known), sample), count)
+    return table.assign(weight=np.where(table["newer"].isin(sample), len(others) / len(sample), 1))
+
+
+def _lines(index: Index, encoder: ReportEncoder, count: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Titles as one-line queries. Half are asked at a later time, since such a query may mean a report of any age."""
+    history = index.history
+    linked = np.flatnonzero(history.duplicated("group"))
+    unlinked = rng.permutation(np.flatnonzero(~history.duplicated("group", keep=False)))
+    rows = np.union1d(linked, unlinked[: UNLINKED_LINES * len(linked)])
+    profiles = profile_reports(history.iloc[rows].assign(body="", components=""), index.template, encoder)
+    position = np.where(rng.random(len(rows)) < 0.5, rows, rng.integers(rows, len(history)))
+    as_of = history["day"].to_numpy()[rows]
+    queries = replace(index.filed_queries(position), profiles=profiles, as_of=as_of, is_typed=True)
+    return _labelled(index, rows, count, queries)
+
+
+def _labelled(index: Index, rows: np.ndarray, count: int, queries: Queries | None = None) -> pd.DataFrame:
+    """`queries` stand for the reports in `rows`, and by default are those reports as they were filed."""
+    queries = queries or index.filed_queries(rows)
+    candidates = index.search.nearest(queries, count)
+    candidates = candidates.where(candidates.older != rows[candidates.query])
+    newer, older = rows[candidates.query], candidates.older
+    group, source = index.history["group"].to_numpy(), index.history["source"].to_numpy()
+    family = np.where(source >= 0, source, group)
+    is_planted = (source[newer] >= 0) | (source[older] >= 0)
+    return index.features(queries, candidates).assign(
+        newer=newer,
+        weight=1.0,
+        same_bug=group[newer] == group[older],
+        certain=is_planted & (family[newer] == family[older]),
+        linked=False,
+        duplicated_before=False,
+    )
