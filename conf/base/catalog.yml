@@ -394,6 +394,16 @@ problem_groups:
   filepath: ${_stages}/problem_groups.safetensors
   metadata: *model_output
 
+revised_groups:
+  type: pairsift.runs.problem_groups.GroupsFile
+  filepath: ${_stages}/revised_groups.safetensors
+  metadata: *model_output
+
+stories_llm_usage:
+  <<: *json
+  filepath: ${_stages}/stories_llm_usage.json
+  metadata: {<<: *model_output, mlflow: summary, llm_usage: true}
+
 kept_groups:
   type: pairsift.runs.problem_groups.GroupsFile
   filepath: ${_out}/groups.safetensors

@@ -15,6 +15,7 @@ from pairsift.core.masking import mask_table
 @flags.out_folder_flag
 @flags.model_flag
 @click.option("--action", help='Also list the problems most likely to follow this, such as "I upload a photo".')
+@flags.llm_flags
 @flags.set_flag
 @flags.explained
 @flags.reading_flags("id", "text", "title", "date", "source", reviews=True)

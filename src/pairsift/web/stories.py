@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pairsift.core.masking import mask
+from pairsift.llm.usage import UsageSummary
 from pairsift.readers.reading import ReadingSummary
 from pairsift.scans.stories.scan import StoryScan
 from pairsift.scans.stories.trends import Jump, release_order
@@ -40,7 +41,7 @@ class _Row:
     change: str | None  # since the last scan
 
 
-def stories_page(scan: StoryScan, reading: ReadingSummary) -> str:
+def stories_page(scan: StoryScan, reading: ReadingSummary, llm: UsageSummary | None = None) -> str:
     """A self-contained page, whose size depends on the number of groups listed and not on the number of reviews."""
     rows = _rows(scan)
     rising = scan.jumps.loc[scan.jumps["state"] == "rising", "group"]
@@ -48,6 +49,7 @@ def stories_page(scan: StoryScan, reading: ReadingSummary) -> str:
     return render(
         "stories.html",
         reading=reading,
+        llm=llm,
         funnel=scan.funnel,
         apps=_values(scan.slices["app"]),
         app_count=scan.slices["app"].nunique(),

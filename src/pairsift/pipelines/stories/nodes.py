@@ -7,6 +7,8 @@ import pandas as pd
 
 from pairsift.events.extract import Extraction, extract
 from pairsift.events.options import EventOptions
+from pairsift.llm.options import LlmOptions
+from pairsift.llm.usage import UsageSummary
 from pairsift.models.classifier import Classifier
 from pairsift.models.event_classifier import EventClassifier
 from pairsift.models.problem_encoder import ProblemEncoder
@@ -21,6 +23,7 @@ from pairsift.scans.stories.groups import ProblemGroups
 from pairsift.scans.stories.mentions import Mentions, find_mentions
 from pairsift.scans.stories.options import StoryOptions
 from pairsift.scans.stories.scan import StoryScan, rank_problems
+from pairsift.scans.stories.second_opinion import revise_groups
 from pairsift.web.stories import stories_page
 
 result_log = logging.getLogger("pairsift.result")
@@ -49,6 +52,16 @@ def group_and_name_problems(
     return group_mentions(mentions, known, encoder, similarity)
 
 
+def ask_about_groups(
+    mentions: Mentions, groups: ProblemGroups, reviews: pd.DataFrame, listed: int, llm: LlmOptions
+) -> tuple[ProblemGroups, UsageSummary]:
+    """The groups as a language model names, merges and splits them. Without one, they pass through."""
+    if not llm.model:
+        return groups, {}
+    revised, usage = revise_groups(mentions, groups, reviews, listed, llm)
+    return revised, usage.summary()
+
+
 def rank_and_compare_problems(
     mentions: Mentions,
     groups: ProblemGroups,
@@ -66,7 +79,7 @@ def tabulate_problems(scan: StoryScan) -> tuple[pd.DataFrame, pd.DataFrame, pd.D
     return scan.stories, scan.stories, scan.problems, scan.problems
 
 
-def report_stories(scan: StoryScan, reading: ReadingSummary) -> tuple[str, Summary]:
+def report_stories(scan: StoryScan, reading: ReadingSummary, usage: UsageSummary) -> tuple[str, Summary]:
     """The findings as a page, and in figures."""
     result_log.info("%d problems, and %d action-problem pairs", scan.funnel["problem_groups"], len(scan.stories))
-    return stories_page(scan, reading), scan_summary(reading, scan.funnel)
+    return stories_page(scan, reading, usage), scan_summary(reading, scan.funnel)

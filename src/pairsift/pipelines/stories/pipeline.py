@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.stories.nodes import (
+    ask_about_groups,
     encode_problems,
     extract_events,
     group_and_name_problems,
@@ -41,10 +42,16 @@ def create_pipeline() -> Pipeline:
                 name="group_and_name_problems",
             ),
             Node(
+                ask_about_groups,
+                inputs=["problem_mentions", "problem_groups", "reviews", "params:stories.listed", "params:llm"],
+                outputs=["revised_groups", "stories_llm_usage"],
+                name="ask_about_groups",
+            ),
+            Node(
                 rank_and_compare_problems,
                 inputs=[
                     "problem_mentions",
-                    "problem_groups",
+                    "revised_groups",
                     "reviews",
                     "problem_model",
                     "stories_model",
@@ -61,7 +68,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 report_stories,
-                inputs=["story_scan", "reviews_reading"],
+                inputs=["story_scan", "reviews_reading", "stories_llm_usage"],
                 outputs=["report", "stories_summary"],
                 name="report_stories",
             ),
