@@ -536,6 +536,16 @@ duplicates_model:
   default: bundled/duplicates
   metadata: {<<: *model_input, settings: [model]}
 
+combined_reports:
+  <<: *table
+  filepath: ${_stages}/combined_reports.parquet
+  metadata: *model_output
+
+duplicates_llm_usage:
+  <<: *json
+  filepath: ${_stages}/duplicates_llm_usage.json
+  metadata: {<<: *model_output, mlflow: summary, llm_usage: true}
+
 duplicate_scan:
   type: pairsift.runs.datasets.RecordFolder
   filepath: ${_stages}/duplicate_scan

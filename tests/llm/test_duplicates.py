@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import pairsift
 from pairsift.cli import cli
 from pairsift.scans.duplicates.live import Match
 from pairsift.scans.duplicates.second_opinion import combine, pick_originals
@@ -59,7 +60,7 @@ def test_a_server_s_queries_share_one_budget(stand_in):
     ]
     adviser = Adviser(stand_in.options(budget=1000), threshold=None)
     first, second = (adviser.reconsider(Query(title, ""), candidates)[0].match for title in ("Sign in", "Log in"))
-    assert (first.id, first.label, first.reason) == ("B", "duplicate", "One fault.")
+    assert (first.id, first.label, first.reason) == ("B", "duplicate", "One fault. words")
     assert (second.id, second.score, second.reason) == ("A", 0.3, f"{UNANSWERED_NOTE} words")
 
 
@@ -72,3 +73,18 @@ def test_a_query_says_where_it_goes_and_whether_it_was_answered(stand_in, tmp_pa
     assert (refused.exit_code, answered.exit_code) == (4, 0)
     assert f"go to big at {stand_in.url}" in answered.stderr
     assert [match["id"] for match in json.loads(answered.stdout)["matches"]] == ["E"]
+
+
+def test_a_scan_through_batch_files(stand_in, tmp_path):
+    HISTORY.rename(columns={"text": "title"}).to_csv(tmp_path / "bugs.csv", index=False)
+    settings = {"llm": {"model": "big", "batch": tmp_path / "batch", "unsure_from": 0}, "tracking.enabled": False}
+    assert pairsift.find_duplicates(tmp_path / "bugs.csv", tmp_path / "out", **settings).attrs["llm"]["unanswered"] == 4
+
+    stand_in.answer = lambda material: picks("Login")(material) if "sign in" in material["report"] else []
+    stand_in.answer_batch(tmp_path / "batch")
+    pairs = pairsift.find_duplicates(tmp_path / "bugs.csv", tmp_path / "out", **settings)
+    assert pairs[["id_a", "id_b", "label"]].to_numpy().tolist() == [["C", "B", "duplicate"]]
+    assert pairs["reason"][0].startswith("One fault.")
+    assert "answered 4 of 4 requests" in (tmp_path / "out/report.html").read_text()
+    labels = pd.read_csv(tmp_path / "out/llm_labels.csv")["label"]
+    assert labels.value_counts().to_dict() == {"duplicate": 1, "neutral": 9}

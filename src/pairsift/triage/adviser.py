@@ -44,7 +44,7 @@ class Adviser:
         reconsidered = []
         for row in combine(scored, verdicts, self._threshold, self._llm.weight).itertuples():
             candidate = candidates[row.older]
-            reason = row.reason or candidate.match.reason
+            reason = f"{row.reason} {candidate.match.reason}".strip()
             reconsidered.append(_changed(candidate, score=row.score, label=row.label, reason=reason))
         return reconsidered
 

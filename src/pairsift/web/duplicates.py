@@ -6,6 +6,7 @@ from functools import cache
 import pandas as pd
 
 from pairsift.core.masking import mask, mask_table
+from pairsift.llm.usage import UsageSummary
 from pairsift.readers.reading import ReadingSummary
 from pairsift.scans.duplicates.scan import DuplicateScan
 from pairsift.web.page import render
@@ -44,7 +45,9 @@ class _Row:
     cluster: _Cluster | None
 
 
-def duplicates_page(scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary) -> str:
+def duplicates_page(
+    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary, llm: UsageSummary | None = None
+) -> str:
     """A row for each cluster of duplicates, then the other listed pairs. `reading` is the reader's summary."""
     by_id = reports.set_index("id")
     cluster_of = scan.clusters.set_index("id")["cluster"]
@@ -85,6 +88,7 @@ def duplicates_page(scan: DuplicateScan, reports: pd.DataFrame, reading: Reading
         confirmed=[cluster(number) for number in confirmed[:MOST_ROWS]],
         summary=scan.summary,
         reading=reading,
+        llm=llm,
     )
 
 

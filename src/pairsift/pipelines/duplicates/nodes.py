@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from pairsift.llm.options import LlmOptions
+from pairsift.llm.teaching import labelled_pairs
+from pairsift.llm.usage import UsageSummary
 from pairsift.models.classifier import Classifier
 from pairsift.models.ranker import Ranker
 from pairsift.pipelines.summaries import scan_summary
@@ -13,9 +16,11 @@ from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import ReadingSummary
 from pairsift.readers.reports import read_reports
 from pairsift.runs.records import Summary
+from pairsift.scans.duplicates.history import in_filing_order
 from pairsift.scans.duplicates.options import DuplicateOptions
 from pairsift.scans.duplicates.scan import DuplicateScan, list_findings
 from pairsift.scans.duplicates.scoring import score_candidates
+from pairsift.scans.duplicates.second_opinion import combine, pick_originals
 from pairsift.web.duplicates import duplicates_page
 
 result_log = logging.getLogger("pairsift.result")
@@ -36,6 +41,17 @@ def score_report_candidates(
     return score_candidates(reports, options, model, top, _timestamp(since))
 
 
+def ask_about_reports(
+    reports: pd.DataFrame, scored: pd.DataFrame, options: DuplicateOptions, llm: LlmOptions
+) -> tuple[pd.DataFrame, pd.DataFrame, UsageSummary]:
+    """The pairs with a language model's picks, and its verdicts as labels. Without one, the pairs pass through."""
+    if not llm.model:
+        return scored, pd.DataFrame(), {}
+    verdicts, usage = pick_originals(in_filing_order(reports), scored, llm)
+    combined = combine(scored, verdicts, options.threshold, llm.weight)
+    return combined, labelled_pairs(verdicts, ["duplicate"], llm.model), usage.summary()
+
+
 def list_duplicate_findings(
     reports: pd.DataFrame,
     scored: pd.DataFrame,
@@ -50,11 +66,11 @@ def list_duplicate_findings(
 
 
 def report_duplicates(
-    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary
+    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary, usage: UsageSummary
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, str, Summary]:
     """The findings as a table, as a sheet for review, as a sheet of clusters and as a page."""
     result_log.info("%d pairs to review", len(scan.pairs))
-    page = duplicates_page(scan, reports, reading)
+    page = duplicates_page(scan, reports, reading, usage)
     return scan.pairs, scan.pairs, scan.clusters, page, scan_summary(reading, scan.summary)
 
 

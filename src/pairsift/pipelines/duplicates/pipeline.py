@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.duplicates.nodes import (
+    ask_about_reports,
     list_duplicate_findings,
     read_report_files,
     report_duplicates,
@@ -26,10 +27,16 @@ def create_pipeline() -> Pipeline:
                 name="score_report_candidates",
             ),
             Node(
+                ask_about_reports,
+                inputs=["reports", "scored_reports", "params:duplicates", "params:llm"],
+                outputs=["combined_reports", "llm_labels_sheet", "duplicates_llm_usage"],
+                name="ask_about_reports",
+            ),
+            Node(
                 list_duplicate_findings,
                 inputs=[
                     "reports",
-                    "scored_reports",
+                    "combined_reports",
                     "duplicates_model",
                     "reviewed_pairs",
                     "params:duplicates",
@@ -41,7 +48,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 report_duplicates,
-                inputs=["duplicate_scan", "reports", "reports_reading"],
+                inputs=["duplicate_scan", "reports", "reports_reading", "duplicates_llm_usage"],
                 outputs=["duplicate_findings", "pairs_sheet", "clusters_sheet", "report", "duplicates_summary"],
                 name="report_duplicates",
             ),

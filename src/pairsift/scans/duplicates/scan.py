@@ -150,11 +150,17 @@ def _pair_table(history: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
             "text_b": texts.iloc[older + len(history) * is_cut].array,
             "label": pairs["label"].array,
             "score": pairs["score"].array,
-            "reason": pd.array(reasons(history, history, pairs), dtype="str"),
+            "reason": pd.array(_reasons(history, pairs), dtype="str"),
             **{f"{name}_b": originals[name].array for name in ("status", "resolution", "url")},
             "possible_regression": possible_regressions(originals, closed_before, pairs["label"]),
         }
     )
+
+
+def _reasons(history: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:
+    """What each pair shares, after a language model's `reason` if there is one."""
+    given = pairs.get("reason", [""] * len(pairs))
+    return [f"{first} {shared}".strip() for first, shared in zip(given, reasons(history, history, pairs), strict=True)]
 
 
 def _clusters(history: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:

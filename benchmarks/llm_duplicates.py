@@ -1,0 +1,75 @@
+"""Measure a language model on duplicate reports: python -m benchmarks.llm_duplicates STEP --data DATA
+
+The first run of `test` writes requests.jsonl into a folder of its own under the one that BATCHES names. Run it again
+once responses.jsonl is beside that file.
+
+development  on other trackers, how many reports each `llm.unsure_from` asks about, and the most that asking could gain
+test         150 linked reports of HDFS among as many unlinked ones: how often the original comes first
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.llm_batches import batch_options, is_answered
+from benchmarks.steps import run_step
+from pairsift.readers.options import ReadOptions
+from pairsift.readers.reports import read_reports
+from pairsift.scans.duplicates.history import in_filing_order, is_linked, links
+from pairsift.scans.duplicates.options import DuplicateOptions
+from pairsift.scans.duplicates.roots import Roots
+from pairsift.scans.duplicates.scoring import score_candidates
+from pairsift.scans.duplicates.second_opinion import CANDIDATES, combine, doubts, pick_originals
+
+MOST_LINKED = 150
+DEVELOPMENT = ["bugzilla_cyrus", "jira_zookeeper", "jira_mapreduce"]
+
+
+def scored_sample(data: Path, tracker: str) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+    """The history, the candidates of linked reports and of as many others with `right`, and the linked reports."""
+    reports = read_reports([data / f"duplicates/{tracker}.parquet"], ReadOptions()).table
+    history = in_filing_order(reports)
+    known = links(history)
+    random = np.random.default_rng(0)
+    linked = random.permutation(np.unique(known["newer"]))[:MOST_LINKED]
+    unlinked = random.permutation(np.setdiff1d(history.index[1:], known[["newer", "older"]]))[: len(linked)]
+    scored = score_candidates(reports, DuplicateOptions())
+    scored = scored[scored["newer"].isin([*linked, *unlinked])]
+    roots = Roots(history, known).of(known["older"].to_numpy(), known["newer"].to_numpy())
+    return history, scored.assign(right=is_linked(scored, known.assign(older=roots))), linked
+
+
+def right_within(scored: pd.DataFrame, rank: int, linked: np.ndarray) -> pd.Series:
+    """For each linked report, whether its original is among its first candidates."""
+    return scored.groupby("newer").head(rank).groupby("newer")["right"].any().reindex(linked, fill_value=False)
+
+
+def development(data: Path) -> None:
+    for tracker in DEVELOPMENT:
+        _, scored, linked = scored_sample(data, tracker)
+        first = right_within(scored, 1, linked)
+        mendable = right_within(scored, CANDIDATES, linked) & ~first
+        doubt = doubts(scored.groupby("newer").head(CANDIDATES))
+        print(f"{tracker}: {first.mean():.2f} first, and {mendable.mean():.2f} lower in the shortlist")
+        for least in (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7):
+            asked = doubt.index[doubt >= least]
+            gain = (mendable & mendable.index.isin(asked)).mean()
+            print(f"  from {least}: asks about {len(asked) / len(doubt):.2f}, and could gain {gain:.2f}")
+
+
+def test(data: Path) -> None:
+    history, scored, linked = scored_sample(data, "jira_hdfs")
+    llm = batch_options("duplicates")
+    verdicts, usage = pick_originals(history, scored, llm)
+    if not is_answered(usage):
+        return
+    print(f"Asked about {usage.requests} of {2 * len(linked)} reports.")
+    for system, pairs in [("local", scored), ("combined", combine(scored, verdicts, None, llm.weight))]:
+        found = pairs.drop_duplicates("newer").query("label == 'duplicate'")
+        findings = f"{found['right'].sum()} right findings, {(~found['newer'].isin(linked)).sum()} on unlinked reports"
+        print(f"{system}: the original first for {right_within(pairs, 1, linked).mean():.3f}; {findings}")
+
+
+if __name__ == "__main__":
+    run_step(__doc__, development, test)
