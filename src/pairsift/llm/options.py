@@ -43,10 +43,10 @@ class LlmOptions(Options):
             raise PairsiftError("--llm-url needs a whole address, such as http://localhost:11434/v1.")
         return url.rstrip("/").removesuffix("/chat/completions")
 
-    @field_validator("batch")
+    @field_validator("batch", mode="before")
     @classmethod
-    def _absolute(cls, folder: str | None) -> str | None:
-        return str(Path(folder).expanduser().resolve()) if folder else None
+    def _absolute(cls, folder: object) -> str | None:
+        return str(Path(str(folder)).expanduser().resolve()) if folder else None
 
     def check(self) -> None:
         """Refuse a model without exactly one place to send its requests, and a place without a model."""
