@@ -529,6 +529,11 @@ scored_reports:
   filepath: ${_stages}/scored_reports.parquet
   metadata: *model_output
 
+adapted_reports:
+  <<: *table
+  filepath: ${_stages}/adapted_reports.parquet
+  metadata: *model_output
+
 duplicates_model:
   type: pairsift.runs.inputs.ScanModel
   paths: ${settings:model}

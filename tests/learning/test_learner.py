@@ -11,18 +11,19 @@ from pairsift.review.sheet import Review
 
 THINGS = [
     "orders",
-    "invoices",
+    "fees",
     "users",
     "roles",
-    "assets",
-    "tickets",
+    "cars",
+    "taxes",
     "rooms",
     "shifts",
     "rates",
     "depots",
     "routes",
-    "permits",
+    "keys",
 ]
+THRESHOLDS = {"conflict": 0.4, "duplicate": 0.4}
 LOOK_ALIKES = [
     (f"The portal shall export the {thing} as a file.", f"The portal shall import the {thing} as a file.", 0.9)
     for thing in THINGS
@@ -44,7 +45,7 @@ def scored(rows):
 
 
 def learner_of(rows):
-    return Learner(Pool.of("conflicts", *scored(rows), 0.4))
+    return Learner(Pool.of("conflicts", *scored(rows), THRESHOLDS))
 
 
 def marks_on(learner, labels):
@@ -125,7 +126,7 @@ def test_a_slip_is_pointed_out_and_does_not_undo_the_rest(learner):
 def test_copies_stay_duplicates_and_rejected_duplicates_sink_theirs():
     items, pairs = scored([(a, b, 0.01) for a, b, _ in LOOK_ALIKES] + [("Log in twice.", "log in  twice.", 0.0)])
     pairs = pairs.assign(label="duplicate", p_duplicate=[0.7] * 12 + [1.0])
-    pool = Pool.of("conflicts", items, pairs, 0.4)
+    pool = Pool.of("conflicts", items, pairs, THRESHOLDS)
     marks = marks_on(Learner(pool), dict.fromkeys([0, 1, 2], "neutral"))
     adapted, summary = learn_from_marks(pool, pairs, marks)
     assert adapted["label"].tolist()[3:] == ["neutral"] * 9 + ["duplicate"]
@@ -142,7 +143,17 @@ def test_the_latest_of_very_many_marks_still_teaches():
 
 def test_a_scan_without_candidates_and_a_folder_without_a_scan(learner, tmp_path):
     items, pairs = scored(OTHERS)
-    empty = Learner(Pool.of("conflicts", items, pairs.head(0), None))
+    empty = Learner(Pool.of("conflicts", items, pairs.head(0), THRESHOLDS))
     assert empty.adapt(marks_on(learner, {0: "neutral"})).pairs.empty
     with pytest.raises(PairsiftError, match="holds no scan"):
         Learner.open(tmp_path)
+
+
+def test_in_a_tracker_a_sunk_duplicate_becomes_related_and_bodies_play_no_part():
+    rows = [(f"Nightly build {n} failed\n{n * 'log '}", f"Nightly build {n + 50} failed\nok", 0.7) for n in range(6)]
+    items, pairs = scored(rows + OTHERS[:1])
+    thresholds = {"duplicate": 0.5, "related": 0.02}
+    learner = Learner(Pool.of("duplicates", items, pairs.assign(label="duplicate"), thresholds))
+    adapted = learner.adapt(marks_on(learner, {0: "no", 1: "no"})).pairs
+    assert adapted["label"].tolist() == ["duplicate"] + ["related"] * 4
+    assert adapted["score"][1:].to_numpy() == pytest.approx(adapted["score"].iloc[1])

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import pairsift
 from pairsift.cli import cli
 from pairsift.core.errors import PairsiftError
-from pairsift.models.storage import BUNDLED, bundled_ranker
+from pairsift.models.storage import BUNDLED
 from pairsift.review.learning.learner import Learner
 from pairsift.review.learning.training import asks_for_correction
 from pairsift.review.marks import reviewed_rows
@@ -66,13 +66,23 @@ def test_one_mark_gives_the_bundled_model(tmp_path):
     pd.testing.assert_frame_equal(pairsift.load(tmp_path / "m").predict(LOOK_ALIKES + UNLIKE), expected)
 
 
-def test_rejected_duplicates_make_the_ranker_stricter_in_the_same_order(tmp_path):
-    metrics = pairsift.train(sheet(tmp_path, LOOK_ALIKES, "no"), "duplicates", tmp_path / "m", **UNTRACKED)
-    assert metrics["best"] == "adapted"
-    logits, newer = np.array([3.0, 1.0, -2.0]), np.zeros(3, int)
-    learnt = pairsift.load(tmp_path / "m").scores(logits, newer)
-    assert (learnt < bundled_ranker().scores(logits, newer)).all()
-    assert (np.diff(learnt) < 0).all()
+def test_rejected_duplicates_teach_a_rerun_and_make_a_trained_ranker_stricter(tmp_path, samples):
+    tracker, out = samples / "tracker.csv", tmp_path / "out"
+    before = pairsift.find_duplicates(tracker, out, top=1, **UNTRACKED)
+    rows = pd.read_csv(out / "pairs.csv", dtype=str)
+    rows.assign(reviewed_label=np.where(rows.index < 40, "no", "")).to_csv(out / "pairs.csv", index=False)
+    after = pairsift.find_duplicates(tracker, out, top=1, **UNTRACKED)
+    assert after["score"].is_monotonic_decreasing
+    assert after["score"].sum() < before["score"][40:].sum()
+    assert "adapted to 40 marks" in (out / "report.html").read_text("utf-8")
+
+    assert (
+        pairsift.train(sheet(tmp_path, LOOK_ALIKES, "no"), "duplicates", tmp_path / "m", **UNTRACKED)["best"]
+        == "adapted"
+    )
+    learnt = pairsift.find_duplicates(tracker, tmp_path / "next", top=1, model=tmp_path / "m", **UNTRACKED)
+    assert learnt["id_b"].tolist() == before["id_b"].tolist()
+    assert (learnt["score"] < before["score"]).all()
 
 
 def test_a_sheet_without_marks_says_how_to_make_some(tmp_path):

@@ -3,7 +3,7 @@
 Candidates are a table with a row per pair: `newer`, which numbers the reports in filing order, and the features.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -85,6 +85,10 @@ class Ranker:
 
     def with_bias(self, log_odds: float) -> "Ranker":
         """The same ranking, with this added to the log odds of every score."""
+        if self.network:
+            direct = np.append(self.network.direct[:-1], self.network.direct[-1] + log_odds)
+            return replace(self, network=replace(self.network, direct=direct))
+        assert self.calibration is not None
         return replace(self, calibration=np.append(self.calibration[:-1], self.calibration[-1] + log_odds))
 
     def standardised(self, candidates: pd.DataFrame) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 from pairsift.core.masking import mask, mask_table
 from pairsift.llm.usage import UsageSummary
 from pairsift.readers.reading import ReadingSummary
+from pairsift.review.learning.summary import LearningSummary
 from pairsift.scans.duplicates.scan import DuplicateScan
 from pairsift.web.page import render
 
@@ -46,7 +47,11 @@ class _Row:
 
 
 def duplicates_page(
-    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary, llm: UsageSummary | None = None
+    scan: DuplicateScan,
+    reports: pd.DataFrame,
+    reading: ReadingSummary,
+    llm: UsageSummary | None = None,
+    learning: LearningSummary | None = None,
 ) -> str:
     """A row for each cluster of duplicates, then the other listed pairs. `reading` is the reader's summary."""
     by_id = reports.set_index("id")
@@ -89,6 +94,7 @@ def duplicates_page(
         summary=scan.summary,
         reading=reading,
         llm=llm,
+        learning=learning,
     )
 
 

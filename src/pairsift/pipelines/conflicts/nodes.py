@@ -69,7 +69,8 @@ def adapt_conflicts_to_marks(
     requirements: pd.DataFrame, scored: pd.DataFrame, model: Classifier, marks: pd.DataFrame, options: ConflictOptions
 ) -> tuple[pd.DataFrame, LearningSummary, Pool]:
     """The pairs with the scores that a reviewer's `marks` teach, and the pool from which a review goes on."""
-    pool = Pool.of("conflicts", requirements, scored, options.threshold or model.calibration.threshold)
+    own = model.calibration.threshold or 0.5
+    pool = Pool.of("conflicts", requirements, scored, {"conflict": options.threshold or own, "duplicate": own})
     return *learn_from_marks(pool, scored, marks), pool
 
 

@@ -15,11 +15,13 @@ from pairsift.pipelines.summaries import scan_summary
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reading import ReadingSummary
 from pairsift.readers.reports import read_reports
+from pairsift.review.learning.pool import Pool
+from pairsift.review.learning.summary import LearningSummary, learn_from_marks
 from pairsift.runs.records import Summary
 from pairsift.scans.duplicates.history import in_filing_order
 from pairsift.scans.duplicates.options import DuplicateOptions
 from pairsift.scans.duplicates.scan import DuplicateScan, list_findings
-from pairsift.scans.duplicates.scoring import score_candidates
+from pairsift.scans.duplicates.scoring import Scoring, best_first, score_candidates
 from pairsift.scans.duplicates.second_opinion import combine, pick_originals
 from pairsift.web.duplicates import duplicates_page
 
@@ -52,6 +54,24 @@ def ask_about_reports(
     return combined, labelled_pairs(verdicts, ["duplicate"], llm.model), usage.summary()
 
 
+def adapt_duplicates_to_marks(
+    reports: pd.DataFrame,
+    scored: pd.DataFrame,
+    model: Ranker | Classifier,
+    marks: pd.DataFrame,
+    options: DuplicateOptions,
+) -> tuple[pd.DataFrame, LearningSummary, Pool]:
+    """The pairs with the scores that a reviewer's `marks` teach, and the pool from which a review goes on."""
+    if isinstance(model, Ranker):
+        thresholds = Scoring(options, model).thresholds._asdict()
+    else:
+        thresholds = {"duplicate": model.calibration.threshold or 0.5}
+    pairs = scored.rename(columns={"newer": "a", "older": "b"})
+    pool = Pool.of("duplicates", in_filing_order(reports), pairs, thresholds)
+    adapted, summary = learn_from_marks(pool, scored, marks)
+    return best_first(adapted), summary, pool
+
+
 def list_duplicate_findings(
     reports: pd.DataFrame,
     scored: pd.DataFrame,
@@ -66,12 +86,12 @@ def list_duplicate_findings(
 
 
 def report_duplicates(
-    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary, usage: UsageSummary
+    scan: DuplicateScan, reports: pd.DataFrame, reading: ReadingSummary, usage: UsageSummary, learning: LearningSummary
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, str, Summary]:
     """The findings as a table, as a sheet for review, as a sheet of clusters and as a page."""
     result_log.info("%d pairs to review", len(scan.pairs))
-    page = duplicates_page(scan, reports, reading, usage)
-    return scan.pairs, scan.pairs, scan.clusters, page, scan_summary(reading, scan.summary)
+    page = duplicates_page(scan, reports, reading, usage, learning)
+    return scan.pairs, scan.pairs, scan.clusters, page, scan_summary(reading, {**scan.summary, **learning})
 
 
 def _timestamp(day: date | None) -> pd.Timestamp | None:

@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.duplicates.nodes import (
+    adapt_duplicates_to_marks,
     ask_about_reports,
     list_duplicate_findings,
     read_report_files,
@@ -33,10 +34,16 @@ def create_pipeline() -> Pipeline:
                 name="ask_about_reports",
             ),
             Node(
+                adapt_duplicates_to_marks,
+                inputs=["reports", "combined_reports", "duplicates_model", "reviewed_pairs", "params:duplicates"],
+                outputs=["adapted_reports", "learning_summary", "review_pool"],
+                name="adapt_duplicates_to_marks",
+            ),
+            Node(
                 list_duplicate_findings,
                 inputs=[
                     "reports",
-                    "combined_reports",
+                    "adapted_reports",
                     "duplicates_model",
                     "reviewed_pairs",
                     "params:duplicates",
@@ -48,7 +55,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 report_duplicates,
-                inputs=["duplicate_scan", "reports", "reports_reading", "duplicates_llm_usage"],
+                inputs=["duplicate_scan", "reports", "reports_reading", "duplicates_llm_usage", "learning_summary"],
                 outputs=["duplicate_findings", "pairs_sheet", "clusters_sheet", "report", "duplicates_summary"],
                 name="report_duplicates",
             ),

@@ -25,7 +25,7 @@ from pairsift.review.learning.sheet_scores import chances_in_sheet
 class Adapted:
     """What some marks make of a scan. Pairs keep the index that they have in the pool."""
 
-    every_pair: pd.DataFrame  # the pool's, with adapted labels and chances, and with `model_score`
+    every_pair: pd.DataFrame  # the pool's, with `model_score`; the unmarked have adapted labels and chances
     is_marked: np.ndarray
     doubtful: pd.DataFrame  # the rows of the marks that disagree with the rest, with `suggested_label`; worst first
     marks_used: int
@@ -77,9 +77,14 @@ class Learner:
         columns = chance_columns(self.pool.task)
         fits = {label: self._fit(label, placed, marked_traits) for label in columns}
         chances = {columns[label]: fit.chances for label, fit in fits.items()}
+        is_marked = self._placer.is_marked(placed)
+        adapted = {
+            column: pairs[column].where(is_marked, values)
+            for column, values in {"label": self._labels(fits), **chances}.items()
+        }
         return Adapted(
-            every_pair=pairs.assign(label=self._labels(fits), **chances),
-            is_marked=self._placer.is_marked(placed),
+            every_pair=pairs.assign(**adapted),
+            is_marked=is_marked,
             doubtful=self._doubtful(placed, fits)[[*marks.columns, "suggested_label"]],
             marks_used=len(placed),
         )
@@ -117,16 +122,18 @@ class Learner:
         )
 
     def _labels(self, fits: dict[str, _LabelFit]) -> pd.Series:
-        """A pair keeps the model's label unless the marks move a chance across the threshold."""
-        pairs, threshold, negative = self.pool.pairs, self.pool.threshold, TASKS[self.pool.task].negative
-        labels = pairs["label"]
-        for label, column in reversed(chance_columns(self.pool.task).items()):  # so that the first label wins
-            fit, given = fits[label], pairs[column]
+        """A pair keeps the model's label unless the marks move a chance across a threshold."""
+        pairs, task = self.pool.pairs, TASKS[self.pool.task]
+        labels = pd.Series(task.negative, pairs.index)
+        was_found = pairs["label"] != task.negative
+        for label, threshold in reversed(self.pool.thresholds.items()):
+            scored_as = label if label in fits else task.labels[0]  # a related report is a less likely duplicate
+            fit, given = fits[scored_as], pairs[chance_columns(task.name)[scored_as]]
             # A confirmed pair moves its rivals down the list, but never off it.
             at_best = np.maximum(fit.chances, fit.chances_without_rivals)
-            is_lost = (labels == label) & (at_best < given.clip(upper=threshold))
-            is_gained = (given < threshold) & (fit.chances >= threshold)
-            labels = labels.mask(is_lost, negative).mask(is_gained, label)
+            is_kept = (pairs["label"] == label) & (at_best >= given.clip(upper=threshold))
+            is_reached = (fit.chances >= threshold) & ((given < threshold) | (was_found & (scored_as != label)))
+            labels = labels.mask(is_kept | is_reached, label)
         return labels
 
     def _doubtful(self, placed: pd.DataFrame, fits: dict[str, _LabelFit]) -> pd.DataFrame:
