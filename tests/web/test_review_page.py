@@ -45,7 +45,7 @@ def test_keys_mark_note_skip_and_undo(folder, reviewing, open_page):
 
     third = press(page, "ArrowRight")
     assert press(page, "n") not in (first, second, third)
-    assert "2 marked (1 conflict, 1 neither)" in page.inner_text("#tally")
+    assert "2 marked (conflict: 1, neither: 1)" in page.inner_text("#tally")
     page.reload()
     settle(page)
     assert (press(page, "u"), press(page, "Control+z")) == (third, first)

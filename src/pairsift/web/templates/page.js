@@ -13,7 +13,12 @@ addEventListener("hashchange", saveView);
 // Searching
 
 const WITHIN_WORDS = new Set(["MARK", "B", "EM", "WBR"]);
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/\p{Pd}/gu, "-").toLowerCase();
+const plain = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\p{Pd}/gu, "-")
+    .toLowerCase();
 
 function textOf(node, withFolded) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;
@@ -44,7 +49,9 @@ function addSearch(box) {
 
   function filter() {
     const query = box.value.trim();
-    const words = plain(query).split(/[\s"“”]+|[,;](?:\s|$)/).filter(Boolean);
+    const words = plain(query)
+      .split(/[\s"“”]+|[,;](?:\s|$)/)
+      .filter(Boolean);
     const patterns = words.map((word) => patternOf(word, ids));
     const matches = (row, withFolded) => {
       const text = plain(Array.from(row.cells, (cell) => textOf(cell, withFolded)).join(""));

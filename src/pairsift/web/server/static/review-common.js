@@ -65,7 +65,10 @@ export function poll(refresh) {
     if (document.hidden || isWaiting) return;
     isWaiting = true;
     await inTurn(async () => {
-      const fault = await refresh().then(() => "", (error) => error.message);
+      const fault = await refresh().then(
+        () => "",
+        (error) => error.message,
+      );
       byId("fault").textContent = fault;
     });
     isWaiting = false;

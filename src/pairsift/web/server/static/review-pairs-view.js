@@ -26,8 +26,8 @@ function drawHeader(overview) {
   const { task, marks, open_findings: open } = overview;
   const done = overview.lists.marked.filter((line) => line.mark).length;
   const kinds = Object.entries(marks).filter(([, number]) => number);
-  const split = kinds.map(([label, number]) => `${count(number)} ${wordFor(label, task)}`).join(", ");
-  document.title = byId("title").textContent = `Review of ${task} in ${overview.folder}`;
+  const split = kinds.map(([label, number]) => `${wordFor(label, task)}: ${count(number)}`).join(", ");
+  document.title = byId("title").textContent = `Review of ${task} in “${overview.folder}”`;
   Object.assign(byId("progress"), { max: done + open || 1, value: open ? done : done || 1 });
   byId("tally").textContent = `${count(done)} marked${split && ` (${split})`}, ${plural(open, "finding")} to go`;
   byId("estimate").textContent = estimate(overview);
@@ -60,7 +60,8 @@ function opinionOn(card, overview) {
   const { task, marks } = overview;
   const [sought] = Object.keys(marks);
   if (card.mark) {
-    const doubt = card.suggested && ` Your other marks suggest “${wordFor(card.suggested, task)}”. Mark it again to settle that.`;
+    const doubt =
+      card.suggested && ` Your other marks suggest “${wordFor(card.suggested, task)}”. Mark it again to settle that.`;
     return ["Marked ", tag(card, task), doubt];
   }
   if (card.score === null) return [];
@@ -79,17 +80,33 @@ function drawRemarks(card, overview) {
 function endOf(list, overview, actions) {
   const { open_findings: findings, open_others: others, lists } = overview;
   const skipped = { findings, others }[list];
-  const done = { findings: "No finding is left to mark.", others: "No other candidate is left.", marked: "Nothing is marked yet." };
+  const done = {
+    findings: "No finding is left to mark.",
+    others: "No other candidate is left.",
+    marked: "Nothing is marked yet.",
+  };
   const offers = [
     [skipped, list, `Go back to the ${count(skipped ?? 0)} skipped`],
     [list !== "findings" && findings, "findings", "Go to the findings"],
     [list !== "others" && others, "others", "Go on with the likeliest other candidates"],
-    [list !== "doubtful" && lists.doubtful.length, "doubtful", `Take a second look at ${plural(lists.doubtful.length, "mark")}`],
+    [
+      list !== "doubtful" && lists.doubtful.length,
+      "doubtful",
+      `Take a second look at ${plural(lists.doubtful.length, "mark")}`,
+    ],
   ].filter(([isOffered]) => isOffered);
   return [
-    element("h2", {}, skipped ? "Only skipped pairs are left here." : (done[list] ?? "No other mark needs a second look.")),
+    element(
+      "h2",
+      {},
+      skipped ? "Only skipped pairs are left here." : (done[list] ?? "No other mark needs a second look."),
+    ),
     note(estimate(overview), " Your marks are saved. Run the scan again to bring its report up to date."),
-    element("div", { className: "buttons" }, ...offers.map(([, name, text]) => button(() => actions.openList(name), {}, text))),
+    element(
+      "div",
+      { className: "buttons" },
+      ...offers.map(([, name, text]) => button(() => actions.openList(name), {}, text)),
+    ),
   ];
 }
 
@@ -98,7 +115,11 @@ function lineOf(line, current, task, actions) {
   const remark = line.note ? `Note: ${line.note}` : line.opening;
   const properties = { ariaCurrent: line.key === current ? "true" : null };
   const parts = [ids, " ", line.mark && tag(line, task), element("span", { className: "opening" }, remark)];
-  return element("li", {}, button(() => actions.openPair(line.key), properties, ...parts));
+  return element(
+    "li",
+    {},
+    button(() => actions.openPair(line.key), properties, ...parts),
+  );
 }
 
 // Gives the function that draws the page for an overview, the name of the open list, and the card, if any.
@@ -116,7 +137,10 @@ export function viewWith(actions) {
   });
   const drawTabs = drawOnChange((sizes, list) => {
     const tab = ([name, title]) => {
-      const properties = { ariaCurrent: name === list ? "true" : null, hidden: name === "doubtful" && !sizes[name] && name !== list };
+      const properties = {
+        ariaCurrent: name === list ? "true" : null,
+        hidden: name === "doubtful" && !sizes[name] && name !== list,
+      };
       return button(() => actions.openList(name), properties, `${title} `, element("small", {}, count(sizes[name])));
     };
     byId("tabs").replaceChildren(...Object.entries(LISTS).map(tab));
@@ -137,7 +161,8 @@ export function viewWith(actions) {
     drawVerdicts(verdictsOf(overview), task);
     drawTabs({ findings, others, marked: lists.marked.length, doubtful: lists.doubtful.length }, list);
     drawList(lists[list], card?.key, task);
-    for (const verdict of byId("verdicts").children) verdict.ariaPressed = verdict.value === (card?.label || card?.mark);
+    for (const verdict of byId("verdicts").children)
+      verdict.ariaPressed = verdict.value === (card?.label || card?.mark);
     byId("end").hidden = Boolean(card);
     byId("card").hidden = byId("controls").hidden = byId("skip").hidden = !card;
     byId("clear").hidden = !card?.mark;

@@ -4,7 +4,13 @@ import { byId, inTurn, isBusy, onKeys, poll, request, save, say, whileBusy } fro
 import { KEYS, verdictsOf, viewWith, wordFor } from "./review-pairs-view.js";
 
 // What belongs to this tab. It outlives a reload.
-const tab = { list: "findings", skipped: [], visited: [], undoable: [], ...JSON.parse(sessionStorage.getItem("pairs")) };
+const tab = {
+  list: "findings",
+  skipped: [],
+  visited: [],
+  undoable: [],
+  ...JSON.parse(sessionStorage.getItem("pairs")),
+};
 addEventListener("pagehide", () => sessionStorage.setItem("pairs", JSON.stringify(tab)));
 
 let overview;
@@ -109,7 +115,10 @@ const undo = action(async () => {
   const isStillOurs = card.mark === last.after;
   if (isStillOurs) await put(last.key, "mark", last.before, last.after);
   tab.undoable.pop();
-  say(isStillOurs ? `Undid the mark on ${namesOf(card)}.` : "Not undone: this mark was changed elsewhere.", !isStillOurs);
+  say(
+    isStillOurs ? `Undid the mark on ${namesOf(card)}.` : "Not undone: this mark was changed elsewhere.",
+    !isStillOurs,
+  );
   await refresh();
 });
 
