@@ -87,18 +87,21 @@ def pure(data: Path) -> pd.DataFrame:
     return requirements.assign(id=requirements.groupby("document").cumcount().astype(str))
 
 
-def development(data: Path) -> None:
+def fazelnia_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The requirements (`document`, `id`, `text`) and the conflicts (`document`, `id_a`, `id_b`)."""
     requirements = pd.read_csv(data / "requirements/fazelnia_requirements.csv", dtype=str)
     conflicts = pd.read_csv(data / "requirements/fazelnia_conflicts.csv", dtype=str)
-    report(
-        requirements.rename(columns={"dataset": "document"}), conflicts.set_axis(["id_a", "id_b", "document"], axis=1)
+    return requirements.rename(columns={"dataset": "document"}), conflicts.set_axis(
+        ["id_a", "id_b", "document"], axis=1
     )
+
+
+def development_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     requirements, pairs = read_corpus([OWN_DATA / "development"], pure(data))
-    report(requirements, pairs[pairs["label"] == "conflict"])
+    return requirements, pairs[pairs["label"] == "conflict"]
 
 
-def with_planted(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The requirements of five documents with the planted ones, and the conflicts."""
+def planted_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     added = pd.read_csv(OWN_DATA / "planted_conflicts.csv", dtype=str)
     added["id"] = "planted-" + added.index.astype(str)
     real = pure(data)
@@ -106,16 +109,13 @@ def with_planted(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     return requirements, added.rename(columns={"id": "id_a", "row": "id_b"})
 
 
+def development(data: Path) -> None:
+    report(*fazelnia_lists(data))
+    report(*development_lists(data))
+
+
 def planted(data: Path) -> None:
-    report(*with_planted(data))
-
-
-def reasons(data: Path) -> None:
-    requirements, conflicts = with_planted(data)
-    findings = pd.concat(scan(rows) for _, rows in requirements.groupby("document"))
-    right = findings.merge(conflicts[["id_a", "id_b"]], left_on=["id_b", "id_a"], right_on=["id_a", "id_b"])
-    for row in right[right["label"] == "conflict"].sample(frac=1, random_state=0).tail(40).itertuples():
-        print(f"{row.reason or '(none)'}\n  {row.text_a}\n  {row.text_b}")
+    report(*planted_lists(data))
 
 
 def untouched(data: Path) -> None:
