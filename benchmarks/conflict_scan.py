@@ -101,7 +101,13 @@ def development_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     return requirements, pairs[pairs["label"] == "conflict"]
 
 
-def planted_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+def development(data: Path) -> None:
+    report(*fazelnia_lists(data))
+    report(*development_lists(data))
+
+
+def with_planted(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The requirements of five documents with the planted ones, and the conflicts."""
     added = pd.read_csv(OWN_DATA / "planted_conflicts.csv", dtype=str)
     added["id"] = "planted-" + added.index.astype(str)
     real = pure(data)
@@ -109,13 +115,16 @@ def planted_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     return requirements, added.rename(columns={"id": "id_a", "row": "id_b"})
 
 
-def development(data: Path) -> None:
-    report(*fazelnia_lists(data))
-    report(*development_lists(data))
-
-
 def planted(data: Path) -> None:
-    report(*planted_lists(data))
+    report(*with_planted(data))
+
+
+def reasons(data: Path) -> None:
+    requirements, conflicts = with_planted(data)
+    findings = pd.concat(scan(rows) for _, rows in requirements.groupby("document"))
+    right = findings.merge(conflicts[["id_a", "id_b"]], left_on=["id_b", "id_a"], right_on=["id_a", "id_b"])
+    for row in right[right["label"] == "conflict"].sample(frac=1, random_state=0).tail(40).itertuples():
+        print(f"{row.reason or '(none)'}\n  {row.text_a}\n  {row.text_b}")
 
 
 def untouched(data: Path) -> None:
