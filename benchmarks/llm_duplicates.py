@@ -52,7 +52,7 @@ def development(data: Path) -> None:
         mendable = right_within(scored, CANDIDATES, linked) & ~first
         doubt = doubts(scored.groupby("newer").head(CANDIDATES))
         print(f"{tracker}: {first.mean():.2f} first, and {mendable.mean():.2f} lower in the shortlist")
-        for least in (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7):
+        for least in (0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3):
             asked = doubt.index[doubt >= least]
             gain = (mendable & mendable.index.isin(asked)).mean()
             print(f"  from {least}: asks about {len(asked) / len(doubt):.2f}, and could gain {gain:.2f}")

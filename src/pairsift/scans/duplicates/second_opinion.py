@@ -12,16 +12,19 @@ from pairsift.llm.prompts import sendable
 from pairsift.llm.usage import Usage
 
 CANDIDATES = 10
-CANDIDATE_TOKENS = 220  # and twice as many for the report itself
+CANDIDATE_TOKENS = 180  # and twice as many for the report itself
+LEADER_WEIGHT = 0.1
 THRESHOLD = 0.5
 RELATED_THRESHOLD = 0.2
 PAIR = ["newer", "older"]
 
 
 def doubts(shortlists: pd.DataFrame) -> pd.Series:
-    """By `newer`, and greatest first: on how many of its candidates the local model expects to be wrong."""
-    chance_of_error = np.minimum(shortlists["score"], 1 - shortlists["score"])
-    return chance_of_error.groupby(shortlists["newer"]).sum().sort_values(ascending=False, kind="stable")
+    """By `newer`, and greatest first: the chance that the wrong candidate leads, and a little for a doubtful leader."""
+    scores = shortlists.groupby("newer")["score"]
+    best = scores.max()
+    doubt = scores.sum() - best + LEADER_WEIGHT * np.minimum(best, 1 - best)
+    return doubt.sort_values(ascending=False, kind="stable")
 
 
 def pick_originals(history: pd.DataFrame, scored: pd.DataFrame, llm: LlmOptions) -> tuple[pd.DataFrame, Usage]:
