@@ -91,9 +91,8 @@ def fazelnia_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The requirements (`document`, `id`, `text`) and the conflicts (`document`, `id_a`, `id_b`)."""
     requirements = pd.read_csv(data / "requirements/fazelnia_requirements.csv", dtype=str)
     conflicts = pd.read_csv(data / "requirements/fazelnia_conflicts.csv", dtype=str)
-    return requirements.rename(columns={"dataset": "document"}), conflicts.set_axis(
-        ["id_a", "id_b", "document"], axis=1
-    )
+    conflicts.columns = ["id_a", "id_b", "document"]
+    return requirements.rename(columns={"dataset": "document"}), conflicts
 
 
 def development_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:

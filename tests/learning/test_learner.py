@@ -82,12 +82,10 @@ def test_a_confirmed_near_miss_lifts_its_siblings():
     assert adapted.loc[REST[2], "label"] == "neutral"
 
 
-def test_a_confirmed_pair_lowers_its_rival_but_leaves_it_listed():
-    first = "Passwords never expire."
-    learner = learner_of([(first, "Credentials must be renewed yearly.", 0.95), (first, "Logins last a month.", 0.42)])
-    rival = learner.adapt(marks_on(learner, {0: "conflict"})).pairs.loc[1]
-    assert rival["score"] < 0.4
-    assert rival["label"] == "conflict"
+def test_a_confirmed_original_draws_further_reports_and_its_duplicate_needs_no_other():
+    rows = [("Crash", "Freeze", 0.9), ("Hang", "Freeze", 0.3), ("Crash", "Abort", 0.3), ("Typo", "Misprint", 0.3)]
+    learner = Learner(Pool.of("duplicates", *scored(rows), {"duplicate": 0.5}))
+    assert learner.adapt(marks_on(learner, {0: "yes"})).pairs.index.tolist() == [1, 3, 2]
 
 
 def test_order_sides_and_ids_play_no_part_and_the_last_mark_wins(learner):

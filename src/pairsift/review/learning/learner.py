@@ -46,7 +46,6 @@ class _LabelFit:
     """What the marks teach about one label."""
 
     chances: np.ndarray  # by candidate
-    chances_without_rivals: np.ndarray
     held_out: np.ndarray  # by mark: the chance that the other marks give its pair
     doubts: np.ndarray
 
@@ -116,7 +115,6 @@ class Learner:
         is_certain = self._placer.is_copy & (self.pool.task == "conflicts")
         return _LabelFit(
             chances=np.where(is_certain, given, expit(corrected)),
-            chances_without_rivals=np.where(is_certain, given, expit(corrected - expected)),
             held_out=expit(marked_odds + held_out_shifts),
             doubts=doubts(positive, marked_odds, held_out_shifts),
         )
@@ -129,9 +127,7 @@ class Learner:
         for label, threshold in reversed(self.pool.thresholds.items()):
             scored_as = label if label in fits else task.labels[0]  # a related report is a less likely duplicate
             fit, given = fits[scored_as], pairs[chance_columns(task.name)[scored_as]]
-            # A confirmed pair moves its rivals down the list, but never off it.
-            at_best = np.maximum(fit.chances, fit.chances_without_rivals)
-            is_kept = (pairs["label"] == label) & (at_best >= given.clip(upper=threshold))
+            is_kept = (pairs["label"] == label) & (fit.chances >= given.clip(upper=threshold))
             is_reached = (fit.chances >= threshold) & ((given < threshold) | (was_found & (scored_as != label)))
             labels = labels.mask(is_kept | is_reached, label)
         return labels

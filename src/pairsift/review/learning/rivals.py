@@ -4,12 +4,12 @@ import numpy as np
 
 from pairsift.review.learning.pool import Pool
 
-DEVIATION = 0.7  # of each effect, by which the marks can overrule the expected one
+DEVIATION = 1.0  # of each effect, by which the marks can overrule the expected one
 
 # The expected effect on the log odds of a candidate, when a text on these of its sides is on these of a confirmed pair.
 EFFECTS = {
-    # A requirement that clashes with one other only resembles that one's look-alikes, more often than not.
-    "conflicts": {("ab", "ab"): -0.7},
+    # In some lists a faulty requirement clashes with many, and in others with one. Only the marks can tell.
+    "conflicts": {("ab", "ab"): 0.0},
     # A duplicate needs no second original, and is seldom one itself. A bug that was reported twice is reported again.
     "duplicates": {("ab", "a"): -0.7, ("b", "b"): 1.0},
 }
