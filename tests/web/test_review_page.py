@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+import requests
+from fastapi import FastAPI
 from playwright.sync_api import expect
 
 import pairsift
@@ -141,5 +143,18 @@ def test_reports_show_whole_masked_and_as_text_with_links(tracker_scan, reviewin
     assert page.get_by_role("link", name="T-1").get_attribute("href") == "https://tracker.example/T-1"
     assert "filed 2024-01-02" in page.inner_text("#sides")
     assert press(page, "c") == ("T-2", "T-1")  # no verdict for reports
-    press(page, "d")
-    assert stored(tracker_scan) == {("T-2", "T-1"): {"reviewed_label": "duplicate"}}
+    press(page, "r")
+    assert stored(tracker_scan) == {("T-2", "T-1"): {"reviewed_label": "related"}}
+    assert "not a duplicate: 1" in page.inner_text("#tally")
+
+
+def test_another_sites_page_can_neither_read_nor_mark(folder, reviewing, running, open_page):
+    address = reviewing(folder)
+    key = requests.get(f"{address}/overview").json()["lists"]["findings"][0]["key"]
+    with running(FastAPI()) as other_site:
+        attempts = """([address, key]) => Promise.allSettled([
+            fetch(`${address}/overview`),
+            fetch(`${address}/pairs/${key}/mark`, {method: "PUT", body: '{"text": "neutral"}'}),
+        ]).then((results) => results.map((result) => result.status))"""
+        assert open_page(other_site).evaluate(attempts, [address, key]) == ["rejected", "rejected"]
+    assert stored(folder) == {}

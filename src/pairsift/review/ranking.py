@@ -57,7 +57,7 @@ def rank(scan: OpenScan, entries: Sequence[Entry], history: Sequence[Entry], len
     candidates = adapted.pairs
     candidates = candidates.assign(number=scan.index.pair_numbers(candidates["a"], candidates["b"]))
     candidates = candidates[~candidates["number"].isin(list(put_aside))].drop_duplicates("number")
-    is_finding = candidates["number"].isin(list(scan.listed)) | (candidates["label"] != task.negative)
+    is_finding = candidates["number"].isin(list(scan.listed)) | candidates["label"].isin(task.labels[:-1])
     findings, others = candidates[is_finding], candidates[~is_finding]
 
     doubts = {pair_key((mark.digest_a, mark.digest_b)): mark.suggested_label for mark in adapted.doubtful.itertuples()}

@@ -13,7 +13,11 @@ from pairsift.review.session import ReviewSession
 from pairsift.web.word_diff import Marked, word_diff
 
 NOTE = "note"  # the sheet's column
-UNSURE = "?"
+# "related" counts as "neutral", and "?" leaves the pair open.
+VERDICTS = {
+    "conflicts": ["conflict", "duplicate", "neutral", "?"],
+    "duplicates": ["duplicate", "related", "neutral", "?"],
+}
 OPENING_CHARACTERS = 120
 MAX_NOTE_CHARACTERS = 5000
 MAX_SKIPPED = 5000
@@ -42,6 +46,7 @@ class Overview(BaseModel):
 
     folder: str
     task: str
+    verdicts: list[str] = Field(description="The marks that can be made")
     marks: dict[str, int] = Field(description="How many pairs have each of the task's labels")
     open_findings: int
     open_others: int
@@ -88,6 +93,7 @@ def pair_routes(session: ReviewSession) -> APIRouter:
         return Overview(
             folder=session.folder.resolve().name,
             task=task.name,
+            verdicts=VERDICTS[task.name],
             marks={label: labels[label] for label in task.labels},
             open_findings=progress.open_findings,
             open_others=progress.open_others,
@@ -103,7 +109,7 @@ def pair_routes(session: ReviewSession) -> APIRouter:
     @router.put("/pairs/{key}/mark", status_code=204)
     def put_mark(key: str, change: Change) -> None:
         """Mark a pair. The answer comes once the mark is on disk."""
-        allowed = [*session.scan.task.labels, UNSURE]
+        allowed = VERDICTS[session.scan.task.name]
         if change.text not in ("", *allowed) and not session.was_marked(key, change.text):
             raise HTTPException(422, f"text: it must be {', '.join(allowed)} or empty.")
         session.mark(key, MARK, change.text, change.seen)

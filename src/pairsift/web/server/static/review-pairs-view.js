@@ -2,9 +2,8 @@
 
 import { button, byId, count, drawOnChange, element, plural } from "./review-common.js";
 
-export const UNSURE = "?";
-export const KEYS = { conflict: "C", duplicate: "D", neutral: "N", [UNSURE]: "?" };
-export const verdictsOf = (overview) => [...Object.keys(overview.marks), UNSURE];
+const UNSURE = "?";
+export const KEYS = { conflict: "C", duplicate: "D", related: "R", neutral: "N", [UNSURE]: "?" };
 const LISTS = { findings: "Findings", others: "Others", marked: "Marked", doubtful: "Second look" };
 
 export function wordFor(label, task) {
@@ -12,7 +11,9 @@ export function wordFor(label, task) {
   return { neutral, [UNSURE]: "unsure" }[label] ?? label;
 }
 
-const tag = (line, task) => element("span", { className: `tag ${line.label}` }, wordFor(line.label || line.mark, task));
+// A sheet may spell a verdict in other ways, such as "yes".
+const verdictOf = ({ mark, label }) => (Object.hasOwn(KEYS, mark) ? mark : label || mark);
+const tag = (line, task) => element("span", { className: `tag ${line.label}` }, wordFor(verdictOf(line), task));
 const note = (...children) => element("p", { className: "note" }, ...children);
 
 function estimate({ left, marks }) {
@@ -64,15 +65,15 @@ function opinionOn(card, overview) {
       card.suggested && ` Your other marks suggest “${wordFor(card.suggested, task)}”. Mark it again to settle that.`;
     return ["Marked ", tag(card, task), doubt];
   }
-  if (card.score === null) return [];
-  const isScoreOfLabel = [sought, "neutral"].includes(card.suggested);
+  if (card.score === null) return ["Not marked"];
+  const isOtherFinding = task === "conflicts" && card.suggested === "duplicate";
   const percent = Math.min(99, Math.max(1, Math.round(100 * card.score)));
-  return [isScoreOfLabel ? `Chance of a ${sought}: ${percent}%` : `Possibly a ${card.suggested}`];
+  return [isOtherFinding ? "Possibly a duplicate" : `Chance of a ${sought}: ${percent}%`];
 }
 
 function drawRemarks(card, overview) {
-  const remarks = Object.entries({ Why: card.reason, ...card.other_notes }).filter(([, text]) => text);
-  byId("opinion").replaceChildren(...opinionOn(card, overview));
+  const remarks = Object.entries(card.other_notes);
+  byId("opinion").replaceChildren(...opinionOn(card, overview), card.reason && ` · ${card.reason}`);
   byId("outdated").hidden = !card.is_outdated;
   byId("remarks").replaceChildren(...remarks.map(([name, text]) => note(`${name}: ${text}`)));
 }
@@ -158,11 +159,10 @@ export function viewWith(actions) {
     } else {
       drawEnd(list, overview);
     }
-    drawVerdicts(verdictsOf(overview), task);
+    drawVerdicts(overview.verdicts, task);
     drawTabs({ findings, others, marked: lists.marked.length, doubtful: lists.doubtful.length }, list);
     drawList(lists[list], card?.key, task);
-    for (const verdict of byId("verdicts").children)
-      verdict.ariaPressed = verdict.value === (card?.label || card?.mark);
+    for (const verdict of byId("verdicts").children) verdict.ariaPressed = verdict.value === (card && verdictOf(card));
     byId("end").hidden = Boolean(card);
     byId("card").hidden = byId("controls").hidden = byId("skip").hidden = !card;
     byId("clear").hidden = !card?.mark;

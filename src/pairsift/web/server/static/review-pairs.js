@@ -1,7 +1,7 @@
 // The review of pairs. The pair on the page changes only when the reviewer moves on, whatever happens elsewhere.
 
 import { byId, inTurn, isBusy, onKeys, poll, request, save, say, whileBusy } from "./review-common.js";
-import { KEYS, verdictsOf, viewWith, wordFor } from "./review-pairs-view.js";
+import { KEYS, viewWith, wordFor } from "./review-pairs-view.js";
 
 // What belongs to this tab. It outlives a reload.
 const tab = {
@@ -149,7 +149,7 @@ for (const [id, run] of Object.entries({ undo, skip, back, clear })) byId(id).ad
 
 onKeys(() => {
   const keys = { u: undo, x: clear, s: skip, arrowright: skip, arrowleft: back, w: () => noteBox.focus() };
-  for (const [position, label] of (overview ? verdictsOf(overview) : []).entries()) {
+  for (const [position, label] of (overview?.verdicts ?? []).entries()) {
     keys[KEYS[label].toLowerCase()] = keys[position + 1] = () => mark(label);
   }
   return keys;
