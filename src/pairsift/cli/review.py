@@ -8,7 +8,7 @@ from pairsift.cli import flags
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Without it, any free port is taken.")
 @flags.explained
 def review(folder: Path, port: int) -> None:
@@ -20,7 +20,8 @@ def review(folder: Path, port: int) -> None:
     from pairsift.web.server.review import review_app
     from pairsift.web.server.running import run
 
-    folder = folder if folder.is_dir() else folder.parent  # its pairs.csv or report.html will do too
+    folder = folder.expanduser()
+    folder = folder.parent if folder.is_file() else folder  # its pairs.csv or report.html will do too
     with listen(port=port) as listener, review_app(folder.absolute(), listener.token) as app:
         run(app, listener, lambda url: click.echo(f"Review at {url} and stop with Ctrl-C. Marks are saved as you go."))
     click.echo("Run the scan again to bring its report up to date.")

@@ -111,7 +111,10 @@ const undo = action(async () => {
   const last = tab.undoable.at(-1);
   if (!last) return;
   tab.list = last.list;
-  await moveTo(last.key);
+  await moveTo(last.key).catch((error) => {
+    if (error.isOutdated) tab.undoable.pop(); // or it would block the earlier ones
+    throw error;
+  });
   const isStillOurs = card.mark === last.after;
   if (isStillOurs) await put(last.key, "mark", last.before, last.after);
   tab.undoable.pop();
