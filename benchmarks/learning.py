@@ -33,7 +33,7 @@ from pairsift.scans.duplicates.scoring import score_candidates
 
 MARKS = 15
 WRONG_SHARE = 0.1
-SEEDS = range(5)
+SEEDS = range(20)
 MARKS_FOR_DOUBTS = 40
 MALIK_LISTS = ("uav", "pure", "open_coss", "world_vista")
 PRIOR_CHOICES = [

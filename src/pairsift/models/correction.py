@@ -14,11 +14,10 @@ from scipy.special import logit
 from pairsift.features.siblings import Wording
 from pairsift.models.gaussian_process import fit_posterior
 
-ERROR_RATE = 0.03  # the share of labels that are taken to be slips
+ERROR_RATE = 0.05  # the share of labels that are taken to be slips
 LEAST_CHANCE = 1e-6
 SUREST_LOG_ODDS = 7.0
 LOOK_ALIKE_FROM = 0.25  # the similarity of two texts
-STAKES_GROWTH = 0.3  # for each unit of log odds; a model that is sure and wrong is as wrong about the siblings
 MOST_LABELS = 800  # a fit takes time with their cube
 LATEST_LABELS = 200
 
@@ -80,19 +79,18 @@ class Correction:
 
     def shifts(self, traits: Traits, log_odds: np.ndarray) -> np.ndarray:
         """What to add to each pair's log odds."""
-        from_wording = _stakes(log_odds) * (traits.wording @ self.wording)
-        return _general(traits, log_odds) @ self.general + from_wording
+        return _general(traits, log_odds) @ self.general + traits.wording @ self.wording
 
 
 def fit_correction(traits: Traits, log_odds: np.ndarray, positive: np.ndarray) -> tuple[Correction, np.ndarray]:
     """The correction, and each labelled pair's shift as the other pairs alone teach it. The latest pair comes last."""
     used = _worth_fitting(log_odds)
     fitted = traits.rows(used)
-    general, stakes = _general(fitted, log_odds[used]), _stakes(log_odds[used])
-    covariance = general @ general.T + np.outer(stakes, stakes) * (fitted.wording @ fitted.wording.T).toarray()
+    general = _general(fitted, log_odds[used])
+    covariance = general @ general.T + (fitted.wording @ fitted.wording.T).toarray()
     posterior = fit_posterior(covariance, log_odds[used], positive[used], ERROR_RATE)
 
-    wording_weights = fitted.wording.T @ (stakes * posterior.weights).astype(np.float32)
+    wording_weights = fitted.wording.T @ posterior.weights.astype(np.float32)
     correction = Correction(general.T @ posterior.weights, wording_weights)
     held_out = correction.shifts(traits, log_odds)
     held_out[used] = posterior.held_out
@@ -107,10 +105,6 @@ def as_log_odds(chances: np.ndarray) -> np.ndarray:
 def _general(traits: Traits, log_odds: np.ndarray) -> np.ndarray:
     sureness = log_odds.clip(0, SUREST_LOG_ODDS) / (SUREST_LOG_ODDS / 2)
     return np.column_stack([traits.general, traits.prior.slope**0.5 * sureness])
-
-
-def _stakes(log_odds: np.ndarray) -> np.ndarray:
-    return np.hypot(1, STAKES_GROWTH * log_odds.clip(0, SUREST_LOG_ODDS))
 
 
 def _worth_fitting(log_odds: np.ndarray) -> np.ndarray:
