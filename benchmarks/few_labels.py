@@ -23,7 +23,7 @@ from pairsift.scans.conflicts.scan import score_candidates
 MARKS = 31
 CONFLICTS = 10
 NEUTRAL_PAIRS = 200
-SEEDS = range(1)
+SEEDS = range(3)
 MALIK_LISTS = ["pure", "uav"]
 
 
@@ -81,9 +81,8 @@ def labels(data: Path) -> None:
             for form, table in {"alone": conflicts, "with neutral": pd.concat([conflicts, neutral])}.items():
                 case = {"labels": form, "list": one.name}
                 rows.append(case | {"models": "bundled"} | one.figures(one.scored, table.index))
-                for models in ("sift", "adapted", "sift+adapted+bundled"):
+                for models in ("sift", "sift+adapted+bundled"):
                     rows.append(case | {"models": models} | one.trained(table, models=models))
-                    print(rows[-1], flush=True)
     figures = pd.DataFrame(rows)
     print(figures.groupby(["labels", "list", "models"]).mean(numeric_only=True).round(2).to_string())
     print(figures.groupby(["labels", "models"]).mean(numeric_only=True).round(3).to_string())

@@ -8,6 +8,7 @@ tasks:
     denoise: {model: towers, inner_folds: 3, action: flag}
     augment: {enabled: false, case: II, rows: all}
   conflicts:
+    models: [sift, adapted, bundled, bilstm, tfidf_svm, embedding_svm, tfidf_cosine, embedding_cosine, text_a_only, text_b_only]
     choice: {favourite: sift}
     sift: {use_judge: true, use_meaning: true, use_links: true}
     negatives: {per_positive: 20, same_source: true}

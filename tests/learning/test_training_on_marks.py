@@ -6,6 +6,9 @@ from click.testing import CliRunner
 import pairsift
 from pairsift.cli import cli
 from pairsift.core.errors import PairsiftError
+from pairsift.core.tasks import TASKS
+from pairsift.evaluation.favourite import choice_for
+from pairsift.evaluation.options import ChoiceOptions
 from pairsift.models.storage import BUNDLED
 from pairsift.review.learning.learner import Learner
 from pairsift.review.learning.training import asks_for_correction
@@ -97,3 +100,14 @@ def test_other_files_and_named_models_go_through_the_whole_chain(tmp_path, sampl
     assert not asks_for_correction([marks], "conflicts", {"read": {"label_column": "label"}})
     assert not asks_for_correction([marks, labelled], "conflicts", {})
     assert not asks_for_correction([tmp_path / "missing.csv"], "conflicts", {})
+
+
+@pytest.mark.parametrize(
+    ("positives", "models", "favourite"),
+    [(LOOK_ALIKES, ["sift", "adapted"], "sift"), (UNLIKE, ["sift", "adapted"], "adapted"), (UNLIKE, ["sift"], "sift")],
+)
+def test_the_corrected_judge_is_the_favourite_for_reworded_conflicts(positives, models, favourite):
+    pairs = pd.DataFrame(positives, columns=["text_a", "text_b"])
+    pairs = pairs.assign(label="conflict", split="train", origin="original", pair_id=pairs.index)
+    assert choice_for(pairs, TASKS["conflicts"], models, ChoiceOptions(favourite="sift")).favourite == favourite
+    assert choice_for(pairs, TASKS["conflicts"], models, ChoiceOptions()).favourite is None

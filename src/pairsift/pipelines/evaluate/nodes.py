@@ -9,6 +9,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.core.schema import FINAL_FOLD
 from pairsift.core.tasks import TASKS, TaskName
 from pairsift.evaluation.comparison import Comparison, compare
+from pairsift.evaluation.favourite import choice_for
 from pairsift.evaluation.options import ChoiceOptions
 from pairsift.models.classifier import Classifier, fit_classifier, training_data
 from pairsift.models.options import ModelName, ModelOptions
@@ -65,9 +66,15 @@ def gather_predictions(
 
 
 def compare_models(
-    predictions: pd.DataFrame, trained: TrainedModels, sampling: SamplingSummary, task: TaskName, choice: ChoiceOptions
+    predictions: pd.DataFrame,
+    pairs: pd.DataFrame,
+    trained: TrainedModels,
+    sampling: SamplingSummary,
+    task: TaskName,
+    choice: ChoiceOptions,
 ) -> tuple[Metrics, Summary]:
     """Choose the best model on validation rows, and measure them all on test rows."""
+    choice = choice_for(pairs, TASKS[task], trained["options"], choice)
     metrics: Metrics = {
         **compare(predictions, TASKS[task], choice),
         "task": task,

@@ -29,7 +29,14 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 compare_models,
-                inputs=["predictions", "trained_models", "sampling_summary", "params:task", "params:choice"],
+                inputs=[
+                    "predictions",
+                    "augmented_pairs",
+                    "trained_models",
+                    "sampling_summary",
+                    "params:task",
+                    "params:choice",
+                ],
                 outputs=["comparison", "evaluate_summary"],
                 name="compare_models",
             ),
