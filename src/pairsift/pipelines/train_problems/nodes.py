@@ -15,7 +15,7 @@ from pairsift.readers.review_corpus import NO_COMPLAINT
 from pairsift.runs.records import Summary
 from pairsift.scans.stories.agreement import action_agreement, group_agreement
 
-BASELINE_SIMILARITIES = np.arange(0.2, 0.7, 0.05)  # a baseline gets whichever suits the held-out apps best
+BASELINE_SIMILARITIES = np.arange(0.3, 0.8, 0.05)  # a baseline gets whichever suits the held-out apps best
 result_log = logging.getLogger("pairsift.result")
 
 

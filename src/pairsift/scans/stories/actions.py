@@ -6,8 +6,8 @@ from pairsift.models.classifier import Classifier
 from pairsift.models.problem_encoder import ProblemEncoder, as_action
 from pairsift.scans.stories.linkage import centroids, cluster
 
-SAME_ACTION = 0.65  # the least mean cosine among the wordings of one action
-MOST_ACTIONS = 4
+SAME_ACTION = 0.6  # the least mean cosine among the wordings of one action
+MOST_ACTIONS = 3
 LENGTH_PENALTY = 0.002  # in cosine, for each character of the wording that stands for an action
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pairsift.scans.stories.linkage import cluster
+from pairsift.scans.stories.clustering import cluster_problems
 
 
 def group_agreement(labels: pd.DataFrame, vectors: np.ndarray, similarity: float | None) -> float:
@@ -16,7 +16,7 @@ def group_agreement(labels: pd.DataFrame, vectors: np.ndarray, similarity: float
     scores = []
     for rows in labels.groupby("app").indices.values():
         app = labels.iloc[rows]
-        clusters = cluster(vectors[rows], similarity)
+        clusters = cluster_problems(vectors[rows], similarity)
         scores.append(adjusted_mutual_info_score(app.loc[app["main"], "name"], clusters[app["main"]]))
     return float(np.mean(scores))
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from pairsift.models.problem_encoder import ProblemEncoder
+from pairsift.scans.stories.clustering import cluster_problems
 from pairsift.scans.stories.groups import MEMBER_COLUMNS, Group, ProblemGroups
-from pairsift.scans.stories.linkage import UNPLACED, Seeds, cluster
+from pairsift.scans.stories.linkage import UNPLACED, Seeds
 from pairsift.scans.stories.mentions import Mentions
 from pairsift.scans.stories.naming import name_groups
 
@@ -86,7 +87,7 @@ def _clusters(members: pd.DataFrame, vectors: np.ndarray, similarity: float | No
             clusters[part.index] = first_free
         else:
             seeds = Seeds(part["seed"].to_numpy(), part["firm"].to_numpy())
-            clusters[part.index] = first_free + cluster(vectors[part.index].astype(np.float32), similarity, seeds)
+            clusters[part.index] = first_free + cluster_problems(vectors[part.index], similarity, seeds)
     return clusters
 
 

@@ -9,11 +9,6 @@ MOST_LINKED_AT_ONCE = 5000
 CELLS_PER_BLOCK = 1 << 21
 CLEAR_MARGIN = 0.05  # above the least similarity, at which a vector joins a cluster without being linked
 UNPLACED = -1
-# How the least similarity follows the closeness of neighbours. It was fitted on apps that the encoder had not seen.
-NEIGHBOURS = 3
-SLOPE, OFFSET = 0.8, -0.03
-LOWEST, HIGHEST = 0.38, 0.56
-VECTORS_TO_JUDGE_BY = 1000
 
 
 @dataclass(frozen=True)
@@ -24,13 +19,11 @@ class Seeds:
     is_firm: np.ndarray  # for each vector
 
 
-def cluster(vectors: np.ndarray, similarity: float | None, seeds: Seeds | None = None) -> np.ndarray:
+def cluster(vectors: np.ndarray, similarity: float, seeds: Seeds | None = None) -> np.ndarray:
     """A cluster number for each unit vector, from 0. Clusters merge while their mean cosine reaches `similarity`.
 
-    Without one, `fitting_similarity` chooses it. A long list is linked a part at a time, in the order given, so give it
-    in an order that means nothing.
+    A long list is linked a part at a time, in the order given, so give it in an order that means nothing.
     """
-    similarity = similarity or fitting_similarity(vectors)
     clusters = seeds.clusters.copy() if seeds else np.full(len(vectors), UNPLACED)
     is_firm = seeds.is_firm if seeds else np.zeros(len(vectors), bool)
     waiting = np.flatnonzero(clusters == UNPLACED)
@@ -51,20 +44,6 @@ def cluster(vectors: np.ndarray, similarity: float | None, seeds: Seeds | None =
     return _renumbered(clusters)
 
 
-def fitting_similarity(vectors: np.ndarray) -> float:
-    """The least similarity that suits one app's problems.
-
-    Wordings of a problem lie further apart in a kind of app that the encoder has not met, and a short list needs wider
-    groups than a long one. Both show in how close each vector's nearest neighbours are.
-    """
-    sample = vectors[:VECTORS_TO_JUDGE_BY]
-    if len(sample) <= 4 * NEIGHBOURS:
-        return (LOWEST + HIGHEST) / 2
-    nearest_first = -np.sort(-(sample @ sample.T), axis=1)
-    closeness = nearest_first[:, 1 : 1 + NEIGHBOURS].mean()  # each vector's nearest is itself
-    return float(np.clip(SLOPE * closeness + OFFSET, LOWEST, HIGHEST))
-
-
 def centroids(vectors: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """The mean vector of each cluster. The product of two of them is their clusters' mean cosine."""
     shares = (1 / np.bincount(clusters)[clusters]).astype(np.float32)
@@ -75,7 +54,7 @@ def centroids(vectors: np.ndarray, clusters: np.ndarray) -> np.ndarray:
 def _clear_matches(vectors: np.ndarray, rows: np.ndarray, centres: np.ndarray, similarity: float) -> np.ndarray:
     """For each of `rows`, the nearest centre if it is that similar, or else UNPLACED."""
     matches = []
-    for block in _blocks(rows, len(centres)):
+    for block in blocks(rows, len(centres)):
         products = vectors[block] @ centres.T
         matches.append(np.where(products.max(axis=1) >= similarity, products.argmax(axis=1), UNPLACED))
     return np.concatenate(matches)
@@ -129,7 +108,7 @@ def _nearest_others(
     """For each of `queries`, the nearest cluster of the sorted `among` that it may join, and how similar it is."""
     candidates = centres[among].T
     nearest, similarities = [], []
-    for block in _blocks(queries, len(among)):
+    for block in blocks(queries, len(among)):
         products = centres[block] @ candidates
         products[np.ix_(is_firm[block], is_firm[among])] = -np.inf
         lines = np.arange(len(block))
@@ -140,7 +119,7 @@ def _nearest_others(
     return np.concatenate(nearest), np.concatenate(similarities)
 
 
-def _blocks(rows: np.ndarray, columns: int) -> list[np.ndarray]:
+def blocks(rows: np.ndarray, columns: int) -> list[np.ndarray]:
     """At least one block, each small enough for its products with `columns` vectors to stay in the cache."""
     return np.array_split(rows, 1 + len(rows) * columns // CELLS_PER_BLOCK)
 

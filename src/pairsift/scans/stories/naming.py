@@ -5,7 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from pairsift.features.words import words
 from pairsift.models.problem_encoder import ProblemEncoder, alone, unit
+from pairsift.scans.stories.actions import leading_actions
 from pairsift.scans.stories.linkage import centroids
 from pairsift.scans.stories.quoting import ELLIPSIS, shortened
 
@@ -19,6 +21,7 @@ ONE_WORD_PENALTY = 0.1
 FOREIGN_PENALTY = 0.1
 VAGUENESS_PENALTY = 0.3
 POPULARITY_BONUS = 0.02  # for each factor of e in the number of reviewers who chose the same words
+USUAL_ACTION_SHARE = 0.25  # of a group's reviews, and at least ENOUGH_MARKED of them
 _CLAUSE_END = re.compile(rf"[.,;:!?](?:\s|$)|[。，、！？؟،।{ELLIPSIS}]|\s[-–—]\s")
 _OPENING = re.compile(
     r"(?i)^(?:(?:and|but|so|now|then|also|just|still)\s+)*"
@@ -28,7 +31,7 @@ _OPENING = re.compile(
 
 
 def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder) -> dict[int, str]:
-    """A name for each `group` of `mentions`, which also has `problem`, `whole`, `english` and a vector for each row."""
+    """A name for each `group` of `mentions`, which are rows of `Mentions.table` with a vector each."""
     if mentions.empty:
         return {}
     positions, numbers = pd.factorize(mentions["group"])
@@ -46,7 +49,8 @@ def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEnc
 
     best = candidates.sort_values(["merit", "name"], ascending=[False, True]).drop_duplicates("position")
     names = [shortened(name[:1].upper() + name[1:], LONGEST_NAME) for name in best["name"].tolist()]
-    return dict(zip(numbers[best["position"]].tolist(), names, strict=True))
+    named = dict(zip(numbers[best["position"]].tolist(), names, strict=True))
+    return named | {group: _with_action(named[group], action) for group, action in _usual_actions(mentions, encoder)}
 
 
 def centrality(vectors: np.ndarray, centres: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -55,6 +59,22 @@ def centrality(vectors: np.ndarray, centres: np.ndarray, positions: np.ndarray) 
     for position, rows in pd.Series(positions).groupby(positions).indices.items():
         products[rows] = vectors[rows].astype(np.float32) @ centres[position]
     return products
+
+
+def _usual_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> list[tuple[int, str]]:
+    """The groups that mostly follow one action, each with that action."""
+    leading = leading_actions(mentions, encoder).drop_duplicates("group")
+    sizes = leading["group"].map(mentions.groupby("group")["row"].nunique())
+    usual = leading[(leading["reviews"] >= ENOUGH_MARKED) & (leading["reviews"] >= USUAL_ACTION_SHARE * sizes)]
+    return list(zip(usual["group"], usual["action"], strict=True))
+
+
+def _with_action(name: str, action: str) -> str:
+    """The name with its action, unless that repeats a word of it or makes it too long."""
+    has_subject = action.split()[0].lower() in ("i", "you", "we")
+    longer = f"{name} {'when' if has_subject else 'after'} {action}"
+    repeats = any(len(word) > 3 for word in set(words(name)) & set(words(action)))
+    return name if repeats or len(longer) > LONGEST_NAME else longer
 
 
 def _candidates(mentions: pd.DataFrame) -> pd.DataFrame:
