@@ -17,6 +17,8 @@ KEYWORDS = ["awful", "lovely", "password", "crash", "battery", "subtitles", "map
 class KeywordEncoder:
     """A text points at the keywords of its marked problem, or at all of its own."""
 
+    names = ("battery drains quickly", "password rejected")
+
     def __init__(self, identity, multilingual):
         self.identity = identity
         self.multilingual = SimpleNamespace(checkpoint=multilingual)

@@ -60,6 +60,11 @@ def test_a_name_tells_the_action_that_most_reviews_tell(reviews_of, scan_of):
     assert scan.listed.name.tolist() == ["App crashes when I upload a photo", "Map is blank"]
 
 
+def test_a_known_name_is_used_only_if_the_reviewers_use_its_words(reviews_of, scan_of):
+    scan, _ = scan_of(reviews_of((4, "> my password got rejected"), (3, "> battery is dead")))
+    assert scan.listed.name.tolist() == ["Password rejected", "Battery is dead"]
+
+
 def test_each_app_has_its_own_groups_whatever_the_row_order(reviews_of, scan_of):
     table = pd.concat([reviews_of((2, UPLOAD), (2, BATTERY), (2, LOGIN), app=app) for app in ("Notes", "Maps")])
     lists = [scan_of(table.sample(frac=1, random_state=seed))[0].listed for seed in range(3)]

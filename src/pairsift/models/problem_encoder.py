@@ -14,6 +14,7 @@ from pairsift.encoders.pretrained import FrozenNetwork
 from pairsift.models.scorer import Arrays
 
 KINDS = ["specific", "vague", "none"]  # a complaint that says what is wrong, one that does not, and no complaint
+NAMES = "names.txt"
 MAX_TOKENS = 128
 CONTEXT_WORDS = 8  # on each side of a problem; more took longer and grouped no better
 
@@ -49,6 +50,7 @@ class ProblemEncoder:
     projection: np.ndarray  # from the multilingual network's space to the English one's
     kind_head: np.ndarray  # from a vector to the logits of `KINDS`
     action_head: np.ndarray  # from the cosine of an action and a problem to the logit that they belong together
+    names: Sequence[str] = ()  # of the problems that it was trained on, from which a group's name can be taken
 
     @property
     def identity(self) -> str:
@@ -83,10 +85,11 @@ class ProblemEncoder:
     def save(self, folder: Path) -> Arrays:
         self.english.save(folder / "english")
         self.multilingual.save(folder / "multilingual")
+        (folder / NAMES).write_bytes("\n".join(self.names).encode())
         return {"projection": self.projection, "kind_head": self.kind_head, "action_head": self.action_head}
 
     @classmethod
     def restore(cls, folder: Path, arrays: Arrays) -> Self:
         english = FrozenNetwork(str(folder / "english"), "encoder", MAX_TOKENS)
         multilingual = FrozenNetwork(str(folder / "multilingual"), "encoder", MAX_TOKENS)
-        return cls(english, multilingual, **arrays)
+        return cls(english, multilingual, **arrays, names=(folder / NAMES).read_bytes().decode().splitlines())

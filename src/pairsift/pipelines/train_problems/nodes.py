@@ -1,6 +1,7 @@
 """Nodes of `train_problems`."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,8 @@ def set_apps_aside(
 def fit_encoder_of_problems(reviews: pd.DataFrame, options: ProblemEncoderOptions, seed: int) -> ProblemEncoder:
     from pairsift.models.problem_training import fit_problem_encoder  # only training needs torch
 
-    return fit_problem_encoder(reviews, options, seed)
+    names = sorted(set(reviews["name"]) - set(UNSPECIFIC))
+    return replace(fit_problem_encoder(reviews, options, seed), names=names)
 
 
 def measure_groups_of_unseen_apps(

@@ -1,5 +1,7 @@
 """The actions that lead to each problem."""
 
+import re
+
 import pandas as pd
 
 from pairsift.models.classifier import Classifier
@@ -8,7 +10,10 @@ from pairsift.scans.stories.linkage import centroids, cluster
 
 SAME_ACTION = 0.6  # the least mean cosine among the wordings of one action
 MOST_ACTIONS = 3
-LENGTH_PENALTY = 0.002  # in cosine, for each character of the wording that stands for an action
+SUBJECT = re.compile(r"(?i)(?:i|you|we|\w+ing)\b")  # opens an action that can follow "when"
+# What a wording gains or loses, beside its cosine with the others, when one is chosen to stand for them.
+SUBJECT_BONUS = 0.05
+LENGTH_PENALTY = 0.002  # for each character
 
 
 def leading_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> pd.DataFrame:
@@ -21,6 +26,7 @@ def leading_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> pd.DataF
         own_centres = centroids(vectors[rows], kinds)[kinds]
         stories.loc[rows, "kind"] = kinds
         stories.loc[rows, "typical"] = (vectors[rows] * own_centres).sum(axis=1)
+    stories["typical"] += SUBJECT_BONUS * stories["action"].str.match(SUBJECT.pattern)
     stories["typical"] -= LENGTH_PENALTY * stories["action"].str.len()
 
     by_kind = stories.sort_values("typical", ascending=False, kind="stable").groupby(["group", "kind"], sort=False)

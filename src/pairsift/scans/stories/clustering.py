@@ -11,7 +11,7 @@ from pairsift.scans.stories.linkage import Seeds, blocks, cluster
 NEIGHBOURS = 3
 MOST_NEIGHBOURS_SEARCHED = 3000
 SLOPE, OFFSET = 0.8, 0.11  # from the mean cosine of neighbours to the least similarity in a cluster
-LOWEST, HIGHEST = 0.55, 0.68
+LOWEST, HIGHEST = 0.55, 0.63
 
 
 def cluster_problems(vectors: np.ndarray, similarity: float | None, seeds: Seeds | None = None) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Event inference: the problems most likely to follow an action."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -11,24 +13,28 @@ from pairsift.readers.language import is_english
 from pairsift.scans.stories.actions import relatedness
 from pairsift.scans.stories.grouping import VAGUE_NAME
 from pairsift.scans.stories.linkage import centroids, cluster
+from pairsift.scans.stories.phrases import topic_words
 from pairsift.scans.stories.quoting import excerpt
 
 ALIKE_ACTION = 0.65  # the cosine from which a review's action counts as the one asked about
-RELATED_PROBLEM = 0.9  # the probability from which a problem counts though its review tells no such action
+FAILED_ACTION = 0.6  # the cosine with "can't do it" from which a problem counts though its review tells no action
+WITHOUT_ITS_WORDS = 0.2  # what is left of the weight of a review that shares no word with the action
+LEAST_WEIGHT = 0.04
 SAME_PROBLEM = 0.65  # the least mean cosine at which wordings, or the groups of different apps, are one answer
 WORDINGS_READ = 5  # of each named group
 MOSTLY_ENGLISH = 0.9  # above this share, the other wordings are not worth a download
 MOST_APPS = 3  # named for each problem
 MOST_IDS = 5
+_SUBJECT = re.compile(r"(?i)^(?:when |after )?(?:i |you |we )?(?:(?:try|tried|trying) to )?")
 COLUMNS = ["problem", "score", "reviews", "closest_action", "apps", "review_ids", "quote"]
 
 
 def likely_problems(action: str, rows: pd.DataFrame, top: int = 10, model: Classifier | None = None) -> pd.DataFrame:
     """The problems that follow an action in `rows` (any problems.csv or stories.csv), likeliest first.
 
-    A review counts if it tells a similar action, or if the encoder is sure that its problem follows this one.
-    `score` is a problem's share of those reviews, each weighted by how sure that is, and by `model` if given. If `rows`
-    has the reviews' `text`, the quotes come from that.
+    A review counts if it tells a similar action, or if its problem is the failure of this one.
+    `score` is a problem's share of those reviews, each weighted by the encoder's judgement of that, by the words that
+    it shares with the action, and by `model` if given. If `rows` has the reviews' `text`, the quotes come from that.
     """
     if not action.strip():
         raise PairsiftError('The action is empty: give one such as "I upload a photo".')
@@ -36,11 +42,12 @@ def likely_problems(action: str, rows: pd.DataFrame, top: int = 10, model: Class
     if rows.empty:
         return pd.DataFrame(columns=COLUMNS)
     encoder = load_problem_encoder()
-    (query,) = encoder.vectors([as_action(action.strip())])
+    query, failure = encoder.vectors([as_action(action.strip()), alone(f"can't {_SUBJECT.sub('', action.strip())}")])
     topic_vectors = _topic_vectors(rows, encoder)
     alike = _beyond(ALIKE_ACTION, _action_cosines(rows, query, encoder))
-    related = _beyond(RELATED_PROBLEM, encoder.relatedness(query, topic_vectors))[rows["topic"]]
-    found = rows.assign(alike=alike, weight=np.maximum(alike, related)).query("weight > 0")
+    related = encoder.relatedness(query, topic_vectors) * _beyond(FAILED_ACTION, topic_vectors @ failure)
+    weights = np.maximum(alike, related[rows["topic"]]) * _word_factors(action, rows)
+    found = rows.assign(alike=alike, weight=weights).query("weight > @LEAST_WEIGHT")
     if found.empty:
         return pd.DataFrame(columns=COLUMNS)
 
@@ -86,6 +93,17 @@ def _action_cosines(rows: pd.DataFrame, query: np.ndarray, encoder: ProblemEncod
     cosines = np.zeros(len(rows))
     cosines[has_action] = encoder.vectors(rows.loc[has_action, "action"].map(as_action).tolist()) @ query
     return cosines
+
+
+def _word_factors(action: str, rows: pd.DataFrame) -> np.ndarray:
+    """A factor up to 1 for each row, by how many of the action's words it uses. A word that most use counts little."""
+    wanted = sorted(topic_words(action))
+    if not wanted:
+        return np.ones(len(rows))
+    told = [topic_words(text) for text in (rows["action"] + " " + rows["problem"]).tolist()]
+    uses = np.array([[word in words for word in wanted] for words in told])
+    idf = np.log((len(rows) + 2) / (uses.sum(axis=0) + 1))
+    return WITHOUT_ITS_WORDS + (1 - WITHOUT_ITS_WORDS) * (uses @ idf) / idf.sum()
 
 
 def _beyond(least: float, values: np.ndarray) -> np.ndarray:

@@ -1,33 +1,37 @@
-"""Name each group in a reviewer's own words: the short phrase that, read alone, says best what the group is about."""
+"""Name each group by the short phrase that, read alone, says best what its reviews have in common.
+
+The phrase is a reviewer's own, or one of the names that the encoder was trained on if the reviewers use its words.
+"""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from pairsift.features.words import words
 from pairsift.models.problem_encoder import ProblemEncoder, alone, unit
-from pairsift.scans.stories.actions import leading_actions
+from pairsift.scans.stories.actions import SUBJECT, leading_actions
 from pairsift.scans.stories.linkage import centroids
-from pairsift.scans.stories.quoting import ELLIPSIS, shortened
+from pairsift.scans.stories.phrases import clauses, heading, topic_words
+from pairsift.scans.stories.quoting import shortened
 
-MOST_CANDIDATES = 16
+MOST_CANDIDATES = 10
+MOST_KNOWN_NAMES = 10
 MOST_WHOLE_REVIEWS = 6  # whose clauses are candidates in a group with few marked problems
-ENOUGH_MARKED = 3
+SEVERAL = 3  # mentions
 LONGEST_NAME = 70  # characters
 SHORT_NAME = 32
-LENGTH_PENALTY = 0.004  # in cosine, for each character past SHORT_NAME
-ONE_WORD_PENALTY = 0.1
+COMMON_WORD_SHARE = 0.1  # of a group's mentions; a rarer word says little about the group
+USUAL_ACTION_SHARE = 1 / 3  # of a group's reviews
+# What a phrase gains or loses, beside its cosine with the group's centre.
+KNOWN_NAME_BONUS = 0.08
+POPULARITY_BONUS = 0.01  # for each factor of e in the number of reviewers who chose the same phrase
+COVERAGE_BONUS = 0.1  # times the shares of the mentions that use each of its words
+RARE_WORD_PENALTY = 0.04
+LENGTH_PENALTY = 0.004  # for each character past SHORT_NAME
+MISSING_WORD_PENALTY = 0.06  # for each word short of three, since "battery life" is a topic and no complaint
 FOREIGN_PENALTY = 0.1
 VAGUENESS_PENALTY = 0.3
-POPULARITY_BONUS = 0.02  # for each factor of e in the number of reviewers who chose the same words
-USUAL_ACTION_SHARE = 0.25  # of a group's reviews, and at least ENOUGH_MARKED of them
-_CLAUSE_END = re.compile(rf"[.,;:!?](?:\s|$)|[。，、！？؟،।{ELLIPSIS}]|\s[-–—]\s")
-_OPENING = re.compile(
-    r"(?i)^(?:(?:and|but|so|now|then|also|just|still)\s+)*"
-    r"(?:(?:i|it|you|we|they)\s+(?=(?:\w+ly |still |just |always )?(?:can|could|keep|kept|won|do|did|never|crash|free))"
-    r"|(?:the|this|my|your|a|an)\s+)?(?:(?:just|still)\s+)?"
-)
 
 
 def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder) -> dict[int, str]:
@@ -37,15 +41,16 @@ def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEnc
     positions, numbers = pd.factorize(mentions["group"])
     centres = unit(centroids(vectors, positions))
     mentions = mentions.assign(position=positions, centrality=centrality(vectors, centres, positions))
-    candidates = _candidates(mentions)
+    shares = _word_shares(mentions)
+    candidates = pd.concat([_own_phrases(mentions, shares), _known_names(centres, shares, encoder)], ignore_index=True)
 
     has_rivals = candidates.duplicated("position", keep=False)
     rivals = candidates[has_rivals]
-    inputs = rivals["name"].map(alone).where(rivals["english"], rivals["name"])
-    read_alone = encoder.vectors(inputs.tolist(), rivals["english"].to_numpy(bool))
-    fit = centrality(read_alone, centres, rivals["position"].to_numpy())
+    inputs = [alone(name) if english else name for name, english in zip(rivals["name"], rivals["english"], strict=True)]
+    read_alone = encoder.vectors(inputs, rivals["english"].to_numpy(bool))
     vagueness = 1 - encoder.kinds(read_alone)["specific"].to_numpy()
-    candidates.loc[has_rivals, "merit"] = fit - VAGUENESS_PENALTY * vagueness + _form(rivals)
+    fit = centrality(read_alone, centres, rivals["position"].to_numpy()) - VAGUENESS_PENALTY * vagueness
+    candidates.loc[has_rivals, "merit"] += fit
 
     best = candidates.sort_values(["merit", "name"], ascending=[False, True]).drop_duplicates("position")
     names = [shortened(name[:1].upper() + name[1:], LONGEST_NAME) for name in best["name"].tolist()]
@@ -61,53 +66,79 @@ def centrality(vectors: np.ndarray, centres: np.ndarray, positions: np.ndarray) 
     return products
 
 
+def _word_shares(mentions: pd.DataFrame) -> dict[int, dict[str, float]]:
+    """For each group of several mentions, by `position`, the share of them that use each of its common words."""
+    texts = (mentions["action"] + " " + mentions["problem"]).tolist()
+    shares = {}
+    for position, rows in mentions.groupby("position").indices.items():
+        if len(rows) >= SEVERAL:
+            counts = Counter(word for row in rows for word in topic_words(texts[row]))
+            least = max(2, COMMON_WORD_SHARE * len(rows))
+            shares[position] = {word: count / len(rows) for word, count in counts.items() if count >= least}
+    return shares
+
+
+def _own_phrases(mentions: pd.DataFrame, shares: dict[int, dict[str, float]]) -> pd.DataFrame:
+    """Each group's most promising phrases as `name`, each once, with the `merit` of their form."""
+    marked = mentions[~mentions["whole"]]
+    marked_counts = marked["position"].value_counts().reindex(mentions["position"], fill_value=0).to_numpy()
+    whole = mentions[mentions["whole"] & (marked_counts < SEVERAL)].sort_values("centrality", ascending=False)
+    whole = whole.groupby("position").head(MOST_WHOLE_REVIEWS)
+    cut = whole.assign(problem=[clauses(text) for text in whole["problem"].tolist()]).explode("problem")
+
+    phrases = pd.concat([marked, cut], ignore_index=True)
+    phrases["name"] = pd.array([heading(phrase) for phrase in phrases["problem"].tolist()], dtype="str")
+    phrases["wording"] = phrases["name"].str.lower()
+    uses = phrases.groupby(["position", "wording"])["name"].transform("size")
+    forms = zip(phrases["name"].tolist(), phrases["english"], phrases["position"], strict=True)
+    phrases["merit"] = [_form(name, english, shares.get(position)) for name, english, position in forms]
+    phrases["merit"] += POPULARITY_BONUS * np.log(uses)
+    phrases["promise"] = phrases["centrality"] + phrases["merit"]
+    promising_first = phrases.sort_values(["promise", "name"], ascending=[False, True])
+    chosen = promising_first.drop_duplicates(["position", "wording"]).groupby("position").head(MOST_CANDIDATES)
+    return chosen[["position", "name", "english", "merit"]]
+
+
+def _known_names(centres: np.ndarray, shares: dict[int, dict[str, float]], encoder: ProblemEncoder) -> pd.DataFrame:
+    """The encoder's names that lie nearest to each group, of those whose every topic word is common in it."""
+    vectors = encoder.vectors([alone(name) for name in encoder.names])
+    rows = []
+    for position, common in shares.items():
+        for nearby in np.argsort(-(vectors @ centres[position]))[:MOST_KNOWN_NAMES]:
+            name = encoder.names[nearby]
+            if topic_words(name) and topic_words(name) <= common.keys():
+                rows.append((position, name, True, KNOWN_NAME_BONUS + _form(name, True, common)))
+    types = {"position": "int", "name": "str", "english": "bool", "merit": "float"}
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
+
+
+def _form(name: str, is_english: bool, common: dict[str, float] | None) -> float:
+    """How well a phrase would serve as a heading. `common` has its group's word shares, unless that is tiny."""
+    merit = -LENGTH_PENALTY * max(len(name) - SHORT_NAME, 0)
+    if not is_english:
+        merit -= FOREIGN_PENALTY
+    else:
+        merit -= MISSING_WORD_PENALTY * max(3 - len(name.split()), 0)
+    if common:
+        merit += sum(
+            COVERAGE_BONUS * common[word] if word in common else -RARE_WORD_PENALTY for word in topic_words(name)
+        )
+    return merit
+
+
 def _usual_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> list[tuple[int, str]]:
-    """The groups that mostly follow one action, each with that action."""
-    leading = leading_actions(mentions, encoder).drop_duplicates("group")
-    sizes = leading["group"].map(mentions.groupby("group")["row"].nunique())
-    usual = leading[(leading["reviews"] >= ENOUGH_MARKED) & (leading["reviews"] >= USUAL_ACTION_SHARE * sizes)]
+    """The groups that often follow one action, each with that action."""
+    sizes = mentions.groupby("group")["row"].nunique()
+    least = np.maximum(USUAL_ACTION_SHARE * sizes, SEVERAL)
+    stories = (mentions["action"] != "").groupby(mentions["group"]).sum()
+    leading = leading_actions(mentions[mentions["group"].map(stories >= least)], encoder).drop_duplicates("group")
+    usual = leading[leading["reviews"] >= leading["group"].map(least)]
     return list(zip(usual["group"], usual["action"], strict=True))
 
 
 def _with_action(name: str, action: str) -> str:
-    """The name with its action, unless that repeats a word of it or makes it too long."""
-    has_subject = action.split()[0].lower() in ("i", "you", "we")
-    longer = f"{name} {'when' if has_subject else 'after'} {action}"
-    repeats = any(len(word) > 3 for word in set(words(name)) & set(words(action)))
-    return name if repeats or len(longer) > LONGEST_NAME else longer
-
-
-def _candidates(mentions: pd.DataFrame) -> pd.DataFrame:
-    """Each group's most promising phrases as `name`, each once, with the number of its `uses`."""
-    marked = mentions[~mentions["whole"]]
-    marked_counts = marked["position"].value_counts().reindex(mentions["position"], fill_value=0).to_numpy()
-    whole = mentions[mentions["whole"] & (marked_counts < ENOUGH_MARKED)].sort_values("centrality", ascending=False)
-    whole = whole.groupby("position").head(MOST_WHOLE_REVIEWS)
-    clauses = whole.assign(problem=[_clauses(text) for text in whole["problem"].tolist()]).explode("problem")
-
-    phrases = pd.concat([marked, clauses], ignore_index=True)
-    phrases["name"] = pd.array([_tidied(phrase) for phrase in phrases["problem"].tolist()], dtype="str")
-    phrases["wording"] = phrases["name"].str.lower()
-    phrases["uses"] = phrases.groupby(["position", "wording"])["name"].transform("size")
-    phrases["merit"] = phrases["centrality"] + _form(phrases)
-    promising_first = phrases.sort_values(["merit", "name"], ascending=[False, True])
-    return promising_first.drop_duplicates(["position", "wording"]).groupby("position").head(MOST_CANDIDATES)
-
-
-def _form(phrases: pd.DataFrame) -> np.ndarray:
-    """How well each `name` would read as a heading, on the scale of a cosine."""
-    excess = (phrases["name"].str.len() - SHORT_NAME).clip(lower=0)
-    is_one_word = phrases["english"] & ~phrases["name"].str.contains(" ")
-    penalty = LENGTH_PENALTY * excess + ONE_WORD_PENALTY * is_one_word + FOREIGN_PENALTY * ~phrases["english"]
-    return (POPULARITY_BONUS * np.log(phrases["uses"]) - penalty).to_numpy(float)
-
-
-def _clauses(text: str) -> list[str]:
-    return [clause.strip() for clause in _CLAUSE_END.split(text) if clause.strip()] or [text]
-
-
-def _tidied(phrase: str) -> str:
-    """Without the words that open a clause but not a heading, and without shouting."""
-    phrase = phrase.replace("’", "'")
-    bare = _OPENING.sub("", phrase).strip(" .,;:!?") or phrase
-    return bare.lower() if bare.isupper() and " " in bare else bare
+    """The name with its action, if the two read as one short phrase and repeat no word."""
+    longer = f"{name} when {action}"
+    letters = re.sub(r"\W", "", name.lower())  # so that "log in" repeats "login"
+    repeats = any(word in letters for word in topic_words(action))
+    return longer if SUBJECT.match(action) and not repeats and len(longer) <= LONGEST_NAME else name
