@@ -3,7 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 import pairsift
-from pairsift.cli import main
+from pairsift.cli import cli
 from pairsift.core.errors import PairsiftError
 from pairsift.scans.stories import store
 
@@ -44,7 +44,7 @@ def test_a_rerun_of_the_command_keeps_groups_and_finds_the_planted_problem(sampl
     def scan(reviews, *flags):
         reviews.to_csv(tmp_path / "reviews.csv", index=False)
         arguments = ["stories", str(tmp_path / "reviews.csv"), "--out", str(tmp_path / "out"), *flags]
-        result = CliRunner().invoke(main, [*arguments, "--set", "tracking.enabled=false"], catch_exceptions=False)
+        result = CliRunner().invoke(cli, [*arguments, "--set", "tracking.enabled=false"], catch_exceptions=False)
         return pd.read_csv(tmp_path / "out" / "problems.csv"), result.stdout
 
     reviews = pd.read_csv(samples / "reviews.csv").query("app == 'Ledgerfern'")

@@ -26,7 +26,7 @@ def test_an_encoder_is_trained_on_whole_apps_saved_and_measured_on_others(root, 
     tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint_folder(ENCODER))
     shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
     torch.manual_seed(0)
-    transformers.BertModel(transformers.BertConfig(len(tokenizer), **shape)).save_pretrained(tmp_path / "tiny")
+    transformers.BertModel(transformers.BertConfig(**shape)).save_pretrained(tmp_path / "tiny")
     tokenizer.save_pretrained(tmp_path / "tiny")
     written = pd.read_csv(root / "corpus/stories/written.csv", dtype=str)
     written[written.app.isin(["vpn", "maps"])].to_csv(tmp_path / "written.csv", index=False)

@@ -51,7 +51,7 @@ def measure_groups_of_unseen_apps(
 ) -> tuple[dict[str, float], Summary]:
     """Agreement with the labels' names, from the labelled spans, beside that of the untuned checkpoint."""
     specific = labels[~labels["name"].isin(UNSPECIFIC)]
-    metrics = {}
+    metrics: dict[str, float] = {}
     for origin, rows in specific.groupby(np.where(specific["written"], "written", "real")):
         figures = _figures(encoder, rows.reset_index(drop=True), options.checkpoint, similarity)
         metrics |= {f"{origin}_{name}": round(figure, 4) for name, figure in figures.items()}

@@ -24,13 +24,13 @@ SHORT_NAME = 32
 COMMON_WORD_SHARE = 0.1  # of a group's mentions; a rarer word says little about the group
 USUAL_ACTION_SHARE = 1 / 3  # of a group's reviews
 # What a phrase gains or loses, beside its cosine with the group's centre.
-KNOWN_NAME_BONUS = 0.08
+KNOWN_NAME_BONUS = 0.07
 POPULARITY_BONUS = 0.01  # for each factor of e in the number of reviewers who chose the same phrase
 COVERAGE_BONUS = 0.1  # times the shares of the mentions that use each of its words
 RARE_WORD_PENALTY = 0.04
 LENGTH_PENALTY = 0.004  # for each character past SHORT_NAME
 MISSING_WORD_PENALTY = 0.06  # for each word short of three, since "battery life" is a topic and no complaint
-FOREIGN_PENALTY = 0.1
+FOREIGN_PENALTY = 0.25
 VAGUENESS_PENALTY = 0.3
 
 
@@ -41,7 +41,7 @@ def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEnc
     positions, numbers = pd.factorize(mentions["group"])
     centres = unit(centroids(vectors, positions))
     mentions = mentions.assign(position=positions, centrality=centrality(vectors, centres, positions))
-    shares = _word_shares(mentions)
+    shares = _word_shares(mentions[mentions["english"]])
     candidates = pd.concat([_own_phrases(mentions, shares), _known_names(centres, shares, encoder)], ignore_index=True)
 
     has_rivals = candidates.duplicated("position", keep=False)
@@ -107,23 +107,20 @@ def _known_names(centres: np.ndarray, shares: dict[int, dict[str, float]], encod
         for nearby in np.argsort(-(vectors @ centres[position]))[:MOST_KNOWN_NAMES]:
             name = encoder.names[nearby]
             if topic_words(name) and topic_words(name) <= common.keys():
-                rows.append((position, name, True, KNOWN_NAME_BONUS + _form(name, True, common)))
+                rows.append((position, name, True, KNOWN_NAME_BONUS + _coverage(name, common)))
     types = {"position": "int", "name": "str", "english": "bool", "merit": "float"}
     return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 def _form(name: str, is_english: bool, common: dict[str, float] | None) -> float:
-    """How well a phrase would serve as a heading. `common` has its group's word shares, unless that is tiny."""
-    merit = -LENGTH_PENALTY * max(len(name) - SHORT_NAME, 0)
-    if not is_english:
-        merit -= FOREIGN_PENALTY
-    else:
-        merit -= MISSING_WORD_PENALTY * max(3 - len(name.split()), 0)
-    if common:
-        merit += sum(
-            COVERAGE_BONUS * common[word] if word in common else -RARE_WORD_PENALTY for word in topic_words(name)
-        )
-    return merit
+    """How well a reviewer's phrase would serve as a heading. `common` has its group's word shares, if there are any."""
+    too_long = LENGTH_PENALTY * max(len(name) - SHORT_NAME, 0)
+    unfit = MISSING_WORD_PENALTY * max(3 - len(name.split()), 0) if is_english else FOREIGN_PENALTY
+    return (_coverage(name, common) if common else 0) - too_long - unfit
+
+
+def _coverage(name: str, common: dict[str, float]) -> float:
+    return sum(COVERAGE_BONUS * common[word] if word in common else -RARE_WORD_PENALTY for word in topic_words(name))
 
 
 def _usual_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> list[tuple[int, str]]:

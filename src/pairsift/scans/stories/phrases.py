@@ -16,8 +16,8 @@ _EMPTY_WORDS = frozenset(
     words(
         "a an the this that it its i me my you your we they is are was were be been am has have had do does did to of "
         "in on at for with from by as and or but so too very much many any all even just not no never t s can cannot "
-        "cant could couldn won wont will would don dont doesn doesnt didn isn unable app application keep get try "
-        "work fail broken poor bad terrible horrible awful wrong issue problem after when"
+        "cant could couldn won wont will would don dont doesn doesnt didn isn unable app application keep get got "
+        "try let work fail broken poor bad terrible horrible awful wrong issue problem after when"
     )
 )
 
