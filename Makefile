@@ -31,7 +31,7 @@ check-install: .venv/installed-dev
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[viz]'
-	$(BIN)/python -m pairsift.prefetch
+	$(BIN)/python -m pairsift.prefetch train-stories
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -11,9 +11,8 @@ from benchmarks.augmenters import real_texts
 from benchmarks.speed.common import Row, empty_cache, prepare, timed
 from benchmarks.speed.quality import compare_means
 from pairsift import augment
-from pairsift.augmentation.options import GENERATOR
 from pairsift.augmentation.rewriting import TO_ENGLISH, TO_GERMAN, sentence_spans
-from pairsift.encoders.checkpoints import checkpoint_folder
+from pairsift.encoders.checkpoints import GENERATOR, checkpoint_folder
 from pairsift.encoders.hardware import device
 from pairsift.encoders.pretrained import embed
 

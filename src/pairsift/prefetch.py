@@ -1,34 +1,74 @@
-"""`python -m pairsift.prefetch`: download and prepare what the defaults need now, so that later runs work offline."""
+"""`python -m pairsift.prefetch`: download and prepare now what commands will need, so that they then work offline."""
 
 import logging
+from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
-from pairsift.encoders.checkpoints import (
-    ENCODER,
-    INFERENCE,
-    LARGE_ENCODER,
-)
-from pairsift.encoders.runtime import converted_folder
+from pairsift.augmentation.generator import prepare
+from pairsift.core.errors import PairsiftError
+from pairsift.encoders.checkpoints import ENCODER, GENERATOR, INFERENCE, LARGE_ENCODER, MULTILINGUAL_ENCODER
+from pairsift.encoders.runtime import Kind, converted_folder
 from pairsift.models.storage import BUNDLED
-from pairsift.storage.resources import nltk_resource, spacy_pipeline
+from pairsift.storage.resources import nltk_resource, spacy_source
+
+Network = tuple[str | Path, Kind]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What some work downloads under the default settings."""
+
+    networks: tuple[Network, ...] = ()
+    spacy: tuple[str, ...] = ()
+    nltk: tuple[str, ...] = ()
+    generators: tuple[str, ...] = ()
+
+
+_PARSER, _WORD_VECTORS = "en_core_web_sm", "en_core_web_lg"
+_EXTRACTION: tuple[Network, ...] = ((BUNDLED / "events" / "encoder", "encoder"),)
+_JUDGES: tuple[Network, ...] = tuple((BUNDLED / "conflicts" / name, "classifier") for name in ("screen", "judge"))
+NEEDS = {
+    "stories": Needs((*_EXTRACTION, (BUNDLED / "problems" / "english", "encoder")), (_PARSER,)),
+    "conflicts": Needs(((BUNDLED / "conflicts" / "retriever", "encoder"), *_JUDGES)),
+    "duplicates": Needs(((ENCODER, "encoder"),)),
+    "languages": Needs(((BUNDLED / "problems" / "multilingual", "encoder"), (MULTILINGUAL_ENCODER, "encoder"))),
+    "train-stories": Needs((*_EXTRACTION, (ENCODER, "encoder"), (LARGE_ENCODER, "encoder")), (_PARSER, _WORD_VECTORS)),
+    "train-conflicts": Needs(((ENCODER, "encoder"), (INFERENCE, "classifier"), *_JUDGES), (_WORD_VECTORS,)),
+    "train-duplicates": Needs(((ENCODER, "encoder"),), (_WORD_VECTORS,)),
+    "synonyms": Needs(spacy=(_PARSER,), nltk=("corpora/wordnet", "models/word2vec_sample")),
+    "generators": Needs(((ENCODER, "encoder"),), generators=(GENERATOR,)),
+}
+_AUGMENTERS = ("synonyms", "generators")
 
 
 @click.command()
-@click.option("--augmenters", is_flag=True, help="Also WordNet and word2vec (a 450 MB download, unless NLTK has them).")
-def prefetch(augmenters: bool) -> None:
+@click.argument("work", nargs=-1, type=click.Choice(list(NEEDS)))
+@click.option("--augmenters", is_flag=True, help="Also what `synonyms` needs: WordNet and word2vec.")
+def prefetch(work: tuple[str, ...], augmenters: bool) -> None:
+    """Fetch what the named work needs, or else what every command does unless it augments."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pairsift").setLevel(logging.INFO)
-    for checkpoint in (ENCODER, LARGE_ENCODER, BUNDLED / "events" / "encoder", BUNDLED / "conflicts" / "retriever"):
-        converted_folder(str(checkpoint), "encoder")
-    for network in ("english", "multilingual"):
-        converted_folder(str(BUNDLED / "problems" / network), "encoder")
-    for checkpoint in (INFERENCE, BUNDLED / "conflicts" / "screen", BUNDLED / "conflicts" / "judge"):
-        converted_folder(str(checkpoint), "classifier")
-    for name in ("en_core_web_sm", "en_core_web_lg"):
-        spacy_pipeline(name)
-    for name in ("corpora/wordnet", "models/word2vec_sample") if augmenters else ():
+    names = list(work) or [name for name in NEEDS if name not in _AUGMENTERS]
+    if augmenters:
+        names.append("synonyms")
+    try:
+        for name in names:
+            _fetch(NEEDS[name])
+    except PairsiftError as error:
+        raise click.ClickException(str(error)) from error
+
+
+def _fetch(needs: Needs) -> None:
+    for checkpoint, kind in needs.networks:
+        converted_folder(str(checkpoint), kind)
+    for name in needs.spacy:
+        spacy_source(name)
+    for name in needs.nltk:
         nltk_resource(name)
+    for checkpoint in needs.generators:
+        prepare(checkpoint)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,10 @@ Call «+49 30 901820» or «+14155550134». Phone: «98765 43210»
 The system shall dial «1-800-555-0199» («212-555-0188»).
 at /home/«pat»/app/main.py:12, /Users/«pat.neil»/Library and file:///home/«pat»
 C:\\Users\\«Pat Neil»\\AppData, c:/users/«pat»/x, C:\\\\Users\\\\«pat»\\\\x and /mnt/c/Users/«pat»/x
+cd ~«pat»/src, ls "~«pat.neil»/x", PATH=/bin:~«pat»/bin and https://example.org/~«pat»/log.txt
+«pat@pats-laptop»:~/src$ scp a.log «sam@10.0.0.7»:/tmp and «pat@build01»:logs/
+«pat@server»: Permission denied. «pat@server»'s password: ssh -p 22 -v «pat@server» uptime
+[«pat@node1» logs]$ ls; «pat@Pats-MacBook» ~ % ls; «pat@DESKTOP-1A2B» MINGW64 /c
 PATH=/usr/bin:/home/«pat»/bin and /data/home/«pat».
 «pat&#64;example.com», "«pat\\u0040example.com»" and ?to=«%2B44%2020%207946%200123»
 file:///C%3A/Users/«pat»/x, ?path=%2Fhome%2F«pat»%2Fx and "\\/home\\/«pat»\\/x"
@@ -76,12 +80,15 @@ The password shall be 12 characters long. The token is 128-bit. Invalid token: p
 A bearer token is needed. Authorization: users shall sign in. password=null, token = getToken(), max_tokens=500
 password=${DB_PASSWORD}, token::RBRACE, (auth:KERBEROS), Unexpected token: }
 https://example.org/home/about, src/home/page.tsx, /api/Users/42, /Users/Shared/x and https://example.org:8080/a@b
+~/src, HEAD~1/x, C:/PROGRA~1/Java, ~5/day, ~~old~~/new and @import "~bootstrap/scss/grid";
+Task@a1b2c3d4: failed, nginx@sha256:ab12, lodash@npm:4.17.21, left-pad@latest: no, run@webpack:///x and f@bundle:10:5
+[main:QuorumPeer@738] - ok, actions/checkout@main: failed, git@server:repo and node@v18.1.0: unsupported
 @babel/core@7.0.0-beta.rc, x@self.weight and import "@/home/Widget.vue"
 Forgot password: e-mail is not sent. The --password option is ignored. password = self.password
 cache_key=user_profile_settings_2024, ?code=ERR_CONNECTION_REFUSED_2, "%20d%%" and C:\\new\\table &amp; &#13;
 """.strip().splitlines()
 TIMED_UNITS = ["a", "1", "1 ", "a.", "a@", "/a", "/home", "-", "eyJ", "sk-", "password=", "token ", "://a:", "'a"]
-TIMED_UNITS += [KEY_START, "%41", "_key=", "token value:"]
+TIMED_UNITS += [KEY_START, "%41", "_key=", "token value:", "~a", "a@a ", "ssh -a "]
 
 
 @pytest.mark.parametrize("marked", SECRETS)

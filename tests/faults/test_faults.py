@@ -56,10 +56,12 @@ def test_training_killed_in_its_third_epoch_resumes_to_the_same_weights(tmp_path
 def test_a_kill_inside_a_cache_write_keeps_whole_chunks_only(tmp_path, monkeypatch):
     script = """
         import os, signal, sqlite3
+        from pairsift.storage import cache
         from pairsift.storage.cache import JSON, cached_map
+        cache.SECONDS_BETWEEN_SAVES = 0
         connect, inserts = sqlite3.connect, []
         def die_midway(statement):
-            inserts.append(statement.startswith("INSERT"))
+            inserts.append(statement.startswith("INSERT OR REPLACE INTO entries"))
             if sum(inserts) == 15:
                 os.kill(os.getpid(), signal.SIGKILL)
         def watched(*arguments, **options):

@@ -8,42 +8,31 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders.checkpoints import checkpoint_folder, fingerprint
 from pairsift.storage.cache import JSON, cached_map, code_version, digest
-from pairsift.storage.files import replacing
-from pairsift.storage.resources import resources_dir
+from pairsift.storage.resources import made_once, resources_dir
 
 _CONVERTING_CODE = ("augmentation/conversion.py", "augmentation/smoothing.py", "augmentation/quantisation.py")
 _PADDED_WIDTHS = (24, 64, 128)  # in tokens
 _BEAMS_PER_BATCH = 64
-_BEAMS_PER_CACHED_CHUNK = 512
 log = logging.getLogger(__name__)
 
 
 def prepare(checkpoint: str) -> Path:
     """The folder of a checkpoint's 8-bit copy, which the first call makes."""
     folder = resources_dir() / "generators" / digest(fingerprint(checkpoint), code_version(*_CONVERTING_CODE))
-    if folder.is_dir():
-        return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not folder.is_dir():  # another process may have converted it in the meantime
-            _convert(checkpoint, folder)
-    return folder
+    return made_once(folder, functools.partial(_convert, checkpoint))
 
 
 def _convert(checkpoint: str, folder: Path) -> None:
     from pairsift.augmentation.conversion import convert
 
     log.info("Converting %s for CTranslate2, once", checkpoint)
-    with replacing(folder) as draft:
-        try:
-            convert(checkpoint_folder(checkpoint), draft)
-        except Exception as error:  # loaders of weights, settings and tokenizers share no base class
-            raise PairsiftError(f"Cannot load {checkpoint!r} as a text generator: {error}") from error
+    try:
+        convert(checkpoint_folder(checkpoint), folder)
+    except Exception as error:  # loaders of weights, settings and tokenizers share no base class
+        raise PairsiftError(f"Cannot load {checkpoint!r} as a text generator: {error}") from error
 
 
 def transform(sentences: Iterable[str], checkpoint: str, instruction: str, beams: int) -> list[list[str]]:
@@ -59,7 +48,7 @@ def transform(sentences: Iterable[str], checkpoint: str, instruction: str, beams
 
     key = (folder.name, instruction, beams, code_version("augmentation/generator.py"))
     activity = instruction.rstrip(":").lower()
-    return cached_map(key, sentences, compute, JSON, activity, chunk=max(1, _BEAMS_PER_CACHED_CHUNK // beams))
+    return cached_map(key, sentences, compute, JSON, activity)
 
 
 @dataclass(frozen=True)

@@ -177,7 +177,7 @@ def _by_method(
 
     seed_in_use = None if method in _CHECKPOINT_SETTINGS else seed  # beam search draws no random numbers
     key = (options, seed_in_use, _input_digests(options), digest(corpus), code_version("augmentation"))
-    stored = cached_map(key, texts, compute, JSON, f"augmenting by {method}", chunk=512)
+    stored = cached_map(key, texts, compute, JSON, f"augmenting by {method}")
     return [Screened(*fields) for fields in stored]
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from pairsift.core.options import Options
+from pairsift.encoders.checkpoints import GENERATOR
 
 Method = Literal[
     "synonym",
@@ -18,7 +19,6 @@ Method = Literal[
     "target_lemma",
     "combined",
 ]
-GENERATOR = "google/flan-t5-base"
 _DEFAULT_COPIES = {"paraphrase": 10, "target_lemma": None, "combined": None}  # for the other methods, one
 
 

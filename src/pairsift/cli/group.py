@@ -5,6 +5,7 @@ import gc
 
 import click
 
+from pairsift.cli.cache import cache
 from pairsift.cli.conflicts import conflicts
 from pairsift.cli.console import mask_log_messages
 from pairsift.cli.duplicates import duplicates
@@ -32,7 +33,7 @@ class _GroupWithKedroRun(click.Group):
 
 @click.group(
     cls=_GroupWithKedroRun,
-    commands=[read, stories, conflicts, duplicates, review, serve, github, train, predict, sweep, download],
+    commands=[read, stories, conflicts, duplicates, review, serve, github, train, predict, sweep, download, cache],
 )
 @click.version_option(package_name="pairsift")
 def cli() -> None:

@@ -118,6 +118,17 @@ _HOME = re.compile(
     re.VERBOSE,
 )
 
+# `~pat/`, but not the `@import "~bootstrap/..."` of style sheets.
+_TILDE_HOME = re.compile(r"""(?<![\w~.-])(?<!import ["'])(?<!use ["'])(?<!url\()~([^\W\d](?:[\w.-]{0,30}\w)?)(?=/)""")
+# A login as shells and ssh show it. The host goes too, since it is often named after its owner.
+_ACCOUNT = r"(?<![\w.$@/%+-])(?!git@)[^\W\d][\w.-]{0,31}@(?:[^\W\d][\w.-]{0,62}|\d{1,3}(?:\.\d{1,3}){3})"
+_LOGIN_AT_HOST = re.compile(
+    rf"""({_ACCOUNT})(?: :(?!//) | 's\ password | \ (?:~|MINGW) | \ [^\s\]]{{1,80}}(?:\][$\#]|\ %\ ) )
+      | \b(?:ssh|sftp|mosh|ssh-copy-id)\ (?:-\w{{1,9}}\ (?:[^\s@-][^\s@]{{0,80}}\ )?){{0,6}}({_ACCOUNT})""",
+    re.VERBOSE,
+)
+_NO_MACHINE = re.compile(r"sha\d+|npm|workspace|file|link|patch|github|latest|next|v\d[\w.-]*|[\da-f]{5,16}")
+
 
 def _value(found: re.Match[str]) -> str:
     return found[found.lastindex or 0]
@@ -157,6 +168,14 @@ def _is_spelt_out(found: re.Match[str]) -> bool:
     return bool(is_mixed) and len(value) >= 6 and not is_measure and not _NO_VALUE.fullmatch(value)
 
 
+def _is_login(found: re.Match[str]) -> bool:
+    """Tell `pat@laptop:` from a stack frame, a Java object, and a package or image at some version."""
+    host = _value(found).partition("@")[2]
+    is_frame = re.match(r":\d+:\d", found.string[found.end() - 1 : found.end() + 12])
+    is_address = host[0].isdigit()
+    return is_address or not (is_frame or _NO_HOST.search(host) or _NO_MACHINE.fullmatch(host))
+
+
 def _find_addresses(text: str, lowered: str) -> Iterator[Secret]:
     if any(hint in lowered for hint in ("@", "%40", "[at]", "(at)")):
         for found in _EMAIL.finditer(text):
@@ -178,13 +197,16 @@ _RULES = [
     _Rule("secret", _CREDENTIAL_HINTS, _SENTENCE, _is_spelt_out),
     _Rule("secret", "</", _ELEMENT, lambda found: not _NO_VALUE.fullmatch(found[1])),
     _Rule("user", "home users settings", _HOME),
+    _Rule("user", "~", _TILDE_HOME),
 ]
+_LOGINS = _Rule("user", "@", _LOGIN_AT_HOST, _is_login)
 
 
 def _find_all(text: str, bare_numbers: bool) -> list[Secret]:
     lowered = text.lower()
     found = [secret for rule in _RULES for secret in rule.find(text, lowered)]
     found += _find_addresses(text, lowered)
+    found += _LOGINS.find(text, lowered)  # after addresses, so that what is both is called an address
     found += [Secret(start, end, "phone") for start, end in find_phone_numbers(text, bare_numbers)]
     return found
 

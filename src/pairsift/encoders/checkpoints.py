@@ -4,14 +4,16 @@ A checkpoint is a Hugging Face name, `name@revision`, a folder, or the folder of
 """
 
 import json
-import logging
 import shutil
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
 
 from pairsift.core.errors import PairsiftError
 from pairsift.storage.cache import JSON, cached, digest
 from pairsift.storage.files import file_digest, replacing
-from pairsift.storage.resources import resources_dir
+from pairsift.storage.resources import announce_download, resources_dir
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LARGE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
@@ -19,7 +21,9 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 INFERENCE = "cross-encoder/nli-MiniLM2-L6-H768"
 SMALL_INFERENCE = "cross-encoder/nli-deberta-v3-xsmall"
 LARGE_INFERENCE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+GENERATOR = "google/flan-t5-base"
 REVISIONS = {
+    GENERATOR: "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     LARGE_ENCODER: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
@@ -31,8 +35,11 @@ ADAPTER_DESCRIPTION = "adapter.json"
 ADAPTER_WEIGHTS = "adapter.safetensors"
 _SETTINGS = ["*.json", "*.txt", "*.model", "*.spm"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+# Whole, or in shards with an index. Other names are further copies, such as model.fp16.safetensors.
+_SAFETENSORS_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
+_PICKLE_FILES = ("pytorch_model.bin", "pytorch_model-*-of-*.bin", "pytorch_model.bin.index.json")
+_SHARD_INDEX = "*.index*.json"
 _MODULE_FOLDERS = "[0-9]_*/*"  # a sentence encoder's pooling and dense layers
-log = logging.getLogger(__name__)
 
 
 def checkpoint_folder(checkpoint: str) -> Path:
@@ -51,6 +58,13 @@ def checkpoint_folder(checkpoint: str) -> Path:
     with replacing(receipt) as draft:
         draft.write_text(str(folder), encoding="utf-8")
     return folder
+
+
+def downloaded_checkpoints() -> list[Path]:
+    """The folders of the checkpoints that pairsift has used, in Hugging Face's cache."""
+    receipts = (resources_dir() / "checkpoints").glob("[0-9a-f]" * 24)
+    folders = {Path(receipt.read_text(encoding="utf-8")) for receipt in receipts}
+    return sorted(folder for folder in folders if folder.is_dir())
 
 
 def pinned(checkpoint: str) -> str:
@@ -110,21 +124,63 @@ def _remembered_digest(file: Path) -> str:
 
 
 def _download(name: str, revision: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-    log.info("Fetching the checkpoint %s, once", name)
     try:
-        for weights in _WEIGHTS:
-            wanted = [*_SETTINGS, weights, f"*/{weights}"]
-            folder = Path(
-                snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns="[!0-9]*/*")
-            )
-            if weight_files(folder):
-                return folder
+        sizes = _needed_files(name, revision)
+        absent = [file for file in sizes if not try_to_load_from_cache(name, file, revision=revision)]
+        if absent:
+            announce_download(name, sum(sizes[file] for file in absent))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(sizes)))
+    except PairsiftError:
+        raise
     except Exception as error:  # the hub's and its HTTP client's errors share no base class
-        cause = str(error).strip().splitlines()[0]
+        if folder := _left_by_another_program(name, revision):
+            return folder
+        cause = str(error).strip().partition("\n")[0]
         raise PairsiftError(
             f"Cannot fetch the checkpoint {name!r}: it is not a folder, and the first use of a name needs a "
             f"network ({cause})"
         ) from error
-    raise PairsiftError(f"The checkpoint {name!r} has no PyTorch weights.")
+
+
+def _left_by_another_program(name: str, revision: str) -> Path | None:
+    """The checkpoint in Hugging Face's cache, if that has the whole of it."""
+    from huggingface_hub import snapshot_download
+
+    for weights in (_SAFETENSORS_FILES, _PICKLE_FILES):
+        with suppress(OSError, ValueError):
+            folder = snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=[*_SETTINGS, *weights],
+                ignore_patterns=["[!0-9]*/*", _SHARD_INDEX],
+                local_files_only=True,
+            )
+            if any(any(Path(folder).glob(pattern)) for pattern in weights):
+                return Path(folder)
+    return None
+
+
+def _needed_files(name: str, revision: str) -> dict[str, int]:
+    """The size of each file to download: the settings, and each folder's weights in one format."""
+    from huggingface_hub import HfApi
+    from huggingface_hub.hf_api import RepoFile
+
+    listing = HfApi().list_repo_tree(name, revision=revision, recursive=True)
+    sizes = {PurePosixPath(entry.path): entry.size for entry in listing if isinstance(entry, RepoFile)}
+    needed = []
+    for folder in {file.parent for file in sizes}:
+        is_top = not folder.name
+        if not is_top and not fnmatch(f"{folder}/", _MODULE_FOLDERS):
+            continue
+        files = [file for file in sizes if file.parent == folder]
+        weights = _matching(files, _SAFETENSORS_FILES) or _matching(files, _PICKLE_FILES)
+        if is_top and not weights:
+            raise PairsiftError(f"The checkpoint {name!r} has no PyTorch weights.")
+        needed += weights + [file for file in _matching(files, _SETTINGS) if not file.match(_SHARD_INDEX)]
+    return {str(file): sizes[file] for file in needed}
+
+
+def _matching(files: list[PurePosixPath], patterns: Sequence[str]) -> list[PurePosixPath]:
+    return [file for file in files if any(file.match(pattern) for pattern in patterns)]

@@ -46,7 +46,7 @@ class FrozenLayers:
         self._compute(names[:1])  # learns what kind of value a layer gives
         if on_disk:
             key = ("frozen layers", fingerprint(self.network.checkpoint), len(self.layers), str(precision()))
-            states = cached_map(key, names, self._compute, _HALF_FLOATS, "frozen layers", chunk=256)
+            states = cached_map(key, names, self._compute, _HALF_FLOATS, "frozen layers", chunk=16)
         else:
             states = self._compute(names)
         self.states = dict(zip(names, states, strict=True))

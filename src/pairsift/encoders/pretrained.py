@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from pairsift.encoders.networks import Network
 
 RELATIONS = ("contradiction", "entailment", "neutral")
-_ROWS_PER_SAVE = {"encoder": 2048, "classifier": 256}
 _PROGRESS_LABELS = {"encoder": "embedding", "classifier": "comparing"}
 
 
@@ -56,8 +55,7 @@ class FrozenNetwork:
     def run(self, texts: Iterable[Text]) -> np.ndarray:
         """The output for each of at least one text or pair."""
         key = (runtime_identity(self.checkpoint, self.kind), self.max_tokens)
-        label, chunk = _PROGRESS_LABELS[self.kind], _ROWS_PER_SAVE[self.kind]
-        return np.stack(cached_map(key, texts, self._compute, VECTOR, label, chunk))
+        return np.stack(cached_map(key, texts, self._compute, VECTOR, _PROGRESS_LABELS[self.kind]))
 
     def save(self, folder: Path) -> None:
         copy_checkpoint(self.checkpoint, folder)

@@ -104,7 +104,7 @@ def _convert(checkpoint: str, kind: Kind, folder: Path) -> None:
     from pairsift.encoders.conversion import convert
     from pairsift.encoders.networks import PairNetwork, SentenceEncoder
 
-    with torch.random.fork_rng():  # a seeded fit must not depend on whether this ran during it
+    with torch.random.fork_rng(devices=[]):  # a seeded fit must not depend on whether this ran during it
         network = SentenceEncoder(checkpoint) if kind == "encoder" else PairNetwork(checkpoint)
         convert(network, folder, in_eight_bits())
 

@@ -14,7 +14,7 @@ from pairsift.encoders.batching import padded_batches, training_batches
 from pairsift.encoders.hardware import autocast, tokens_per_batch
 from pairsift.encoders.options import Schedule
 from pairsift.encoders.snapshots import Fit, History
-from pairsift.storage.cache import cache_dir, code_version, digest
+from pairsift.storage.cache import cache_path, code_version, digest
 
 SECONDS_BETWEEN_SNAPSHOTS = 20.0
 WARM_UP_SHARE = 0.06
@@ -37,7 +37,7 @@ def fit_network(
     """
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     fit = Fit(weights, torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True))
-    snapshot = cache_dir() / "epochs" / f"{digest(key, schedule, seed, code_version('encoders'))}.safetensors"
+    snapshot = cache_path("epochs", f"{digest(key, schedule, seed, code_version('encoders'))}.safetensors")
     if snapshot.is_file():
         fit.restore(snapshot)
         log.info("Found this fit in the cache, after %d epoch(s)", len(fit.history))

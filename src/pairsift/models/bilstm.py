@@ -48,7 +48,9 @@ class _Network(nn.Module):
     def forward(self, batch: Sequence[Words]) -> Tensor:
         # Padded, not packed: only a plain batch takes the processor's fused kernel.
         ids = torch.from_numpy(pad([row.ids for row in batch], PADDING)).to(device())
-        states, _ = self.lstm(self._embed(ids))
+        # CUDA's autocast may run an LSTM in float16, whose small gradients vanish unless the loss is scaled.
+        with torch.autocast("cuda", enabled=False):
+            states, _ = self.lstm(self._embed(ids))
         return self.output(self._pool(states, ids == PADDING)).float()
 
     def _embed(self, ids: Tensor) -> Tensor:

@@ -4,19 +4,26 @@ import functools
 import hashlib
 import io
 import json
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from pairsift.core.errors import PairsiftError
 from pairsift.core.progress import progress
-from pairsift.storage.locations import cache_dir, create_private, restrict_to_owner
+from pairsift.storage.database import read_rows, write_rows
+from pairsift.storage.locations import cache_dir
+from pairsift.storage.pruning import use, watch_size
+
+SECONDS_BETWEEN_SAVES = 4
+SECONDS_PER_BATCH = 8  # one that takes twice as long is still saved within 20 seconds
+FIRST_BATCH = 8
+FASTEST_GROWTH = 4
+LARGEST_BATCH = 4096
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -68,23 +75,23 @@ def cached_map(
     compute: Callable[[list[Item]], Iterable[Value]],
     codec: Codec[Value],
     label: str = "computing",
-    chunk: int = 4096,
+    chunk: int | None = None,
 ) -> list[Value]:
     """One value per item, computing only distinct items that are not stored under `key`.
 
-    Items are strings or tuples of them. Each chunk is stored as it ends, so an interrupted run resumes.
+    Items are strings or tuples of them. Values are saved every few seconds, so an interrupted run resumes. `compute`
+    gets as many items at a time as it can do in that time, or exactly `chunk`, for work that needs fixed batches.
     """
+    watch_size()
     prefix = digest(key)
     items = list(items)
     addresses = {item: _address(prefix, item) for item in items}
-    stored = _read(list(addresses.values()))
+    stored = read_rows(list(addresses.values()))
     missing = [item for item, address in addresses.items() if address not in stored]
-    with progress(label, len(missing) if len(missing) > 1 else 0) as bar:
-        for start in range(0, len(missing), chunk):
-            batch = missing[start : start + chunk]
+    with progress(label, len(missing) if len(missing) > 1 else 0) as bar, _saving() as save:
+        for batch in _fixed_batches(missing, chunk) if chunk else _timed_batches(missing):
             fresh = {addresses[item]: codec.encode(value) for item, value in zip(batch, compute(batch), strict=True)}
-            with _database() as database:
-                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", fresh.items())
+            save(fresh)
             stored.update(fresh)
             bar.update(len(batch))
     values = {item: codec.decode(stored[address]) for item, address in addresses.items()}
@@ -100,41 +107,61 @@ def look_up(key: Any, items: Iterable[Item], codec: Codec[Value]) -> dict[Item, 
     """The values of those items that are stored under `key`, for work that may fail and so cannot be a `cached_map`."""
     prefix = digest(key)
     item_at = {_address(prefix, item): item for item in items}
-    return {item_at[address]: codec.decode(raw) for address, raw in _read(list(item_at)).items()}
+    return {item_at[address]: codec.decode(raw) for address, raw in read_rows(list(item_at)).items()}
 
 
 def store(key: Any, item: Any, value: Value, codec: Codec[Value]) -> None:
-    """Keep one item's value for `look_up`."""
-    with _database() as database:
-        entry = (_address(digest(key), item), codec.encode(value))
-        database.execute("INSERT OR REPLACE INTO entries VALUES (?, ?)", entry)
+    """Keep one item's value for `look_up`. It was paid for, so the size limit never deletes it."""
+    write_rows({_address(digest(key), item): codec.encode(value)}, paid=True)
+
+
+def cache_path(folder: str, name: str) -> Path:
+    """The place for a cached file or folder, which stays while this process runs.
+
+    `folder` is one of `locations.entry_folders`, and `name` a `digest`, which may end in `.safetensors`.
+    """
+    path = cache_dir() / folder / name
+    use(path)
+    return path
 
 
 def _address(prefix: str, item: Any) -> bytes:
     return hashlib.blake2b(repr((prefix, item)).encode(), digest_size=16).digest()
 
 
-def _read(addresses: Sequence[bytes]) -> dict[bytes, bytes]:
-    found: dict[bytes, bytes] = {}
-    with _database() as database:
-        for start in range(0, len(addresses), 900):  # under SQLite's limit on parameters
-            batch = addresses[start : start + 900]
-            found.update(database.execute(f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(batch))})", batch))
-    return found
+def _fixed_batches(items: list[Item], size: int) -> Iterator[list[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _timed_batches(items: list[Item]) -> Iterator[list[Item]]:
+    """Batches that grow or shrink until the caller takes `SECONDS_PER_BATCH` for each."""
+    longest_first = sorted(items, key=lambda item: -len(repr(item)))  # so no batch is far slower than the one before
+    start, size = 0, FIRST_BATCH
+    while start < len(items):
+        began = monotonic()
+        yield longest_first[start : start + size]
+        seconds = max(monotonic() - began, 1e-6)
+        start += size
+        growth = min(SECONDS_PER_BATCH / seconds, FASTEST_GROWTH)
+        size = min(max(1, int(growth * size)), LARGEST_BATCH)
 
 
 @contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    path = cache_dir() / "cache.sqlite"
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    create_private(path)  # it holds users' text; SQLite gives new side files the same mode
-    for ending in ("-journal", "-wal", "-shm"):
-        restrict_to_owner(path.with_name(path.name + ending))
+def _saving() -> Iterator[Callable[[dict[bytes, bytes]], None]]:
+    """Yield a function that takes rows. It writes them when a few seconds have passed, and when the block ends."""
+    unsaved: dict[bytes, bytes] = {}
+    saved_at = monotonic()
+
+    def save(rows: dict[bytes, bytes]) -> None:
+        nonlocal saved_at
+        unsaved.update(rows)
+        if monotonic() - saved_at >= SECONDS_BETWEEN_SAVES:
+            write_rows(unsaved)
+            unsaved.clear()
+            saved_at = monotonic()
+
     try:
-        with closing(sqlite3.connect(path, timeout=600)) as database, database:
-            database.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB)")
-            yield database
-    except sqlite3.DatabaseError as error:
-        raise PairsiftError(
-            f"Cannot use the cache {path}: {error}. Free some space, delete that file or set PAIRSIFT_CACHE."
-        ) from error
+        yield save
+    finally:
+        if unsaved:
+            write_rows(unsaved)

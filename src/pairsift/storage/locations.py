@@ -10,6 +10,13 @@ from platformdirs import user_cache_path
 LEDGER = ".pairsift"  # in an output folder; has an entry for each name that is ours
 STAGES = "stages"
 PARTIAL = ".partial-"  # starts the name of a folder of drafts
+RESULTS = "results"  # the kind of cache entry that is a row of its database
+KINDS = {
+    RESULTS: "Vectors, scores, parses, generated texts and a language model's answers",
+    "fits": "Snapshots of long fits",
+    "indexes": "Trackers that were indexed for queries",
+    "conversions": "Checkpoints in the form that this machine runs",
+}
 
 
 def cache_dir() -> Path:
@@ -18,8 +25,19 @@ def cache_dir() -> Path:
 
 
 def resources_dir() -> Path:
-    """Where downloaded language resources are kept."""
+    """Where downloaded language resources and converted checkpoints are kept."""
     return Path(os.environ.get("PAIRSIFT_RESOURCES") or user_cache_path("pairsift") / "resources")
+
+
+def entry_folders() -> dict[Path, str]:
+    """The folders whose entries count towards the cache's limit, each with its kind. An entry's name is a digest."""
+    return {
+        cache_dir() / "epochs": "fits",
+        cache_dir() / "events": "fits",
+        cache_dir() / "trackers": "indexes",
+        resources_dir() / "converted": "conversions",
+        resources_dir() / "generators": "conversions",
+    }
 
 
 def output_folder_of(path: Path) -> Path | None:

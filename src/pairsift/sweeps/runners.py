@@ -15,7 +15,14 @@ from pairsift.sweeps.trials import Trial
 Work = Callable[[Trial], None]
 Runner = Callable[[list[Trial]], None]
 _Executor = Callable[[list[Trial]], Iterator[None]]  # yields as each trial ends
-SHARED_VARIABLES = ("MLFLOW_TRACKING_URI", "PAIRSIFT_CACHE", "PAIRSIFT_RESOURCES", "PAIRSIFT_PRECISION")
+SHARED_VARIABLES = (
+    "MLFLOW_TRACKING_URI",
+    "PAIRSIFT_CACHE",
+    "PAIRSIFT_RESOURCES",
+    "PAIRSIFT_PRECISION",
+    "PAIRSIFT_CACHE_LIMIT",
+    "PAIRSIFT_DEVICE",
+)
 _RETRIES_AFTER_A_WORKER_DIES = 3
 log = logging.getLogger(__name__)
 

@@ -13,9 +13,8 @@ from pairsift.core.errors import PairsiftError
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reports import read_reports
 from pairsift.readers.sources import expand
-from pairsift.storage.cache import code_version, digest
+from pairsift.storage.cache import cache_path, code_version, digest
 from pairsift.storage.files import file_digest
-from pairsift.storage.locations import cache_dir
 from pairsift.triage.reports import from_table
 from pairsift.triage.store import ReportStore
 from pairsift.triage.tracker import STORE, Ranking, Tracker
@@ -32,8 +31,7 @@ def export_digest(paths: Sequence[Path], options: ReadOptions) -> str:
 @contextmanager
 def cached_tracker(paths: Sequence[Path], options: ReadOptions, ranking: Ranking) -> Iterator[Tracker]:
     """The tracker of exactly these files."""
-    cache_dir().mkdir(parents=True, exist_ok=True, mode=0o700)
-    folder = cache_dir() / "trackers" / digest(export_digest(paths, options), ranking.digest())
+    folder = cache_path("trackers", digest(export_digest(paths, options), ranking.digest()))
     with FileLock(folder.with_suffix(".lock")):
         try:
             tracker = _open(folder, paths, options, ranking)
