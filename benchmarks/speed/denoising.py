@@ -1,6 +1,7 @@
 """Confident learning against cleanlab's own loop around the same model."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Self
 
@@ -24,13 +25,15 @@ SETTINGS = resolve(packaged_parameters(), {"task": TASK.name})
 PAIRS = 2000
 WARM_UP_ROWS = 60
 FLIPPED_SHARE = 0.15
+DRAWS = 5  # of the flips and the folds; the luck of one draw moves either side's F1 by more than they differ
 
 
 class Refitted(BaseEstimator):
-    """The default model as a scikit-learn estimator. Like any other, it shares nothing between fits."""
+    """The default model as a scikit-learn estimator. When `timing`, it shares nothing between fits, like any other."""
 
-    def __init__(self, context: list[str]) -> None:
+    def __init__(self, context: list[str], timing: bool) -> None:
         self.context = context
+        self.timing = timing
 
     def fit(self, rows: pd.DataFrame, labels: np.ndarray) -> Self:
         """Only keeps the rows, which carry their labels, so that fitting and predicting can share one cache."""
@@ -38,7 +41,7 @@ class Refitted(BaseEstimator):
         return self
 
     def predict_proba(self, rows: pd.DataFrame) -> np.ndarray:
-        with empty_cache():
+        with empty_cache() if self.timing else nullcontext():
             model, _ = fit_classifier(SETTINGS.denoise.model, TASK, SETTINGS, self.data_)
             return model.predict(rows).drop(columns="label").to_numpy()
 
@@ -47,38 +50,44 @@ class Refitted(BaseEstimator):
 
 
 def denoise(data: Path) -> Iterator[Row]:
-    """Quality is the F1 with which each side finds the planted flips."""
+    """Quality is the F1 with which each side finds the planted flips, over several draws. The first is timed."""
     clean = part(requirement_fold(data, "CDN", PAIRS), "train").reset_index(drop=True)
-    noisy = clean.assign(label=flip_labels(clean["label"], TASK.labels, FLIPPED_SHARE, seed=0))
+    draws = [clean.assign(label=flip_labels(clean["label"], TASK.labels, FLIPPED_SHARE, seed)) for seed in range(DRAWS)]
 
     prepare(SETTINGS.encoder, "encoder")
     if SETTINGS.sift.use_meaning:
         prepare(SETTINGS.sift.inference, "classifier")
-    timed(lambda: our_flags(noisy.head(WARM_UP_ROWS)))  # loads whatever else both sides need
-    ours = timed(lambda: our_flags(noisy))
-    peer = timed(lambda: cleanlab_flags(noisy))
+    timed(lambda: our_flags(draws[0].head(WARM_UP_ROWS), seed=0))  # loads whatever else both sides need
+    ours = timed(lambda: our_flags(draws[0], seed=0))
+    peer = timed(lambda: cleanlab_flags(draws[0], seed=0, timing=True))
 
-    truth = clean.assign(label=_verdicts(noisy["label"] != clean["label"]))
-    quality = compare_labels(truth, _verdicts(ours.result), _verdicts(peer.result), ["flipped", "right"], "f1")
-    yield Row("denoise: cleanlab's CleanLearning", 3, ours.seconds, peer.seconds, quality, f"{len(noisy):,} pairs")
+    our_draws, peer_draws = [ours.result], [peer.result]
+    with empty_cache():
+        for seed in range(1, DRAWS):
+            our_draws.append(our_flags(draws[seed], seed))
+            peer_draws.append(cleanlab_flags(draws[seed], seed, timing=False))
+    flips = [(noisy["label"] != clean["label"]).to_numpy() for noisy in draws]
+    truth = pd.concat(draws, ignore_index=True).assign(label=_verdicts(flips))
+    quality = compare_labels(truth, _verdicts(our_draws), _verdicts(peer_draws), ["flipped", "right"], "f1")
+    yield Row("denoise: cleanlab's CleanLearning", 3, ours.seconds, peer.seconds, quality, f"{len(clean):,} pairs")
 
 
-def our_flags(rows: pd.DataFrame) -> np.ndarray:
+def our_flags(rows: pd.DataFrame, seed: int) -> np.ndarray:
     options = SETTINGS.denoise
-    data = training_data(rows, TASK, seed=0)
+    data = training_data(rows, TASK, seed)
     probabilities = out_of_fold_probabilities(options.model, TASK, SETTINGS, data, options.inner_folds)
     return find_issues(classes(rows, "train"), probabilities, options).flagged
 
 
-def cleanlab_flags(rows: pd.DataFrame) -> np.ndarray:
+def cleanlab_flags(rows: pd.DataFrame, seed: int, timing: bool) -> np.ndarray:
     loop = CleanLearning(
-        Refitted(distinct_texts(rows)),
+        Refitted(distinct_texts(rows), timing),
         cv_n_folds=SETTINGS.denoise.inner_folds,
-        seed=0,
+        seed=seed,
         find_label_issues_kwargs={"n_jobs": 1},
     )
     return loop.find_label_issues(rows, classes(rows, "train"))["is_label_issue"].to_numpy()
 
 
-def _verdicts(flags: np.ndarray | pd.Series) -> np.ndarray:
-    return np.where(flags, "flipped", "right")
+def _verdicts(flags: list[np.ndarray]) -> np.ndarray:
+    return np.where(np.concatenate(flags), "flipped", "right")

@@ -18,13 +18,6 @@ def cache(context: click.Context) -> None:
 
 
 @cache.command()
-@flags.explained
-def show() -> None:
-    """Show what the cache holds, and where."""
-    show_sizes()
-
-
-@cache.command()
 @click.argument("kinds", nargs=-1, type=click.Choice(list(KINDS)))
 @flags.explained
 def clear(kinds: tuple[str, ...]) -> None:

@@ -8,10 +8,11 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from filelock import FileLock
 
@@ -23,6 +24,8 @@ from pairsift.storage.pruning import use
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+Result = TypeVar("Result")
 
 CHANNEL = "conda-forge"
 _NLTK_DATA = "nltk_data"
@@ -88,13 +91,21 @@ def _fetched(name: str, spec: str, kept: str) -> Path:
     """
 
     def fetch(draft: Path) -> None:
-        # A thread of its own, because a notebook already runs an event loop.
-        with tempfile.TemporaryDirectory(dir=draft.parent) as scratch, ThreadPoolExecutor(1) as pool:
-            archive = pool.submit(asyncio.run, _download(name, spec, Path(scratch))).result()
+        with tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
+            archive = _run(_download(name, spec, Path(scratch)))
             log.info("Unpacking %s into %s", name, resources_dir())
-            pool.submit(asyncio.run, _unpack(archive, re.compile(kept), draft)).result()
+            _run(_unpack(archive, re.compile(kept), draft))
 
     return made_once(resources_dir() / name, fetch)
+
+
+def _run(work: Coroutine[None, None, Result]) -> Result:
+    """Run in a thread of its own, because a notebook already runs an event loop."""
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, work).result()
+    finally:
+        time.sleep(0.2)  # Python aborts if it exits while rattler's threads are still handing back a result
 
 
 async def _download(name: str, spec: str, folder: Path) -> Path:

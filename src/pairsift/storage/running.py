@@ -14,6 +14,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from pairsift.storage.locations import cache_dir
+
 _RUNNING = "running"
 _LOCK_NAME = re.compile(r"pairsift-(?P<started>\d+)-\d+\.lock")
 
@@ -44,7 +46,7 @@ def hold(folder: Path, name: str) -> None:
 
 def guard(folder: Path) -> BaseFileLock:
     """While this lock is held, no session starts in the folder, and none takes hold of an entry."""
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700 if folder == cache_dir() else 0o777)
     (folder / _RUNNING).mkdir(exist_ok=True)
     return FileLock(folder / _RUNNING / "guard.lock", mode=0o600)
 
