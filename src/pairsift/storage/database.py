@@ -38,7 +38,7 @@ def database_file() -> Path:
 def read_rows(addresses: Sequence[bytes]) -> dict[bytes, bytes]:
     """The values that are stored at any of these addresses, which now count as used."""
     marked_since = max(session(cache_dir()).started, time.time() - _SECONDS_BETWEEN_MARKS)
-    rows = []
+    rows: list[tuple[bytes, bytes, float]] = []
     with _database() as database:
         for start in range(0, len(addresses), 900):  # under SQLite's limit on parameters
             batch = addresses[start : start + 900]
