@@ -55,12 +55,13 @@ def show_sizes() -> None:
     from pairsift.storage.resources import downloaded_resources
 
     by_kind = sizes()
-    click.echo(f"The cache holds {format_size(sum(by_kind.values()))}, and its limit is {format_size(size_limit())}.")
-    for kind, size in by_kind.items():
-        click.echo(f"{format_size(size):>10}  {kind:<12} {KINDS[kind]}")
-    click.echo(f"Conversions are in {resources_dir()}, and the rest in {cache_dir()}.")
-
     downloads = {folder: size_on_disk(folder) for folder in [*downloaded_checkpoints(), *downloaded_resources()]}
-    click.echo(f"\nDownloads take another {format_size(sum(downloads.values()))}, which pairsift never deletes.")
-    for folder, size in downloads.items():
-        click.echo(f"{format_size(size):>10}  {folder}")
+    lines = [
+        f"The cache holds {format_size(sum(by_kind.values()))}, and its limit is {format_size(size_limit())}.",
+        *(f"{format_size(size):>10}  {kind:<12} {KINDS[kind]}" for kind, size in by_kind.items()),
+        f"Conversions are in {resources_dir()}, and the rest in {cache_dir()}.",
+        "",
+        f"Downloads take another {format_size(sum(downloads.values()))}, which pairsift never deletes.",
+        *(f"{format_size(size):>10}  {folder}" for folder, size in downloads.items()),
+    ]
+    click.echo("\n".join(lines))
