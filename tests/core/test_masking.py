@@ -82,7 +82,7 @@ password=${DB_PASSWORD}, token::RBRACE, (auth:KERBEROS), Unexpected token: }
 https://example.org/home/about, src/home/page.tsx, /api/Users/42, /Users/Shared/x and https://example.org:8080/a@b
 ~/src, HEAD~1/x, C:/PROGRA~1/Java, ~5/day, ~~old~~/new and @import "~bootstrap/scss/grid";
 Task@a1b2c3d4: failed, nginx@sha256:ab12, lodash@npm:4.17.21, left-pad@latest: no, run@webpack:///x and f@bundle:10:5
-[main:QuorumPeer@738] - ok, actions/checkout@main: failed, git@server:repo and node@v18.1.0: unsupported
+[main:QuorumPeer@738] - ok, actions/checkout@main: failed, git@server:repo and node@v18.1.0: no, Connector@0.0.0.0:8080
 @babel/core@7.0.0-beta.rc, x@self.weight and import "@/home/Widget.vue"
 Forgot password: e-mail is not sent. The --password option is ignored. password = self.password
 cache_key=user_profile_settings_2024, ?code=ERR_CONNECTION_REFUSED_2, "%20d%%" and C:\\new\\table &amp; &#13;

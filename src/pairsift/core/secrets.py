@@ -172,7 +172,7 @@ def _is_login(found: re.Match[str]) -> bool:
     """Tell `pat@laptop:` from a stack frame, a Java object, and a package or image at some version."""
     host = _value(found).partition("@")[2]
     is_frame = re.match(r":\d+:\d", found.string[found.end() - 1 : found.end() + 12])
-    is_address = host[0].isdigit()
+    is_address = host[0].isdigit() and host != "0.0.0.0"  # where a server listens, and nobody logs in
     return is_address or not (is_frame or _NO_HOST.search(host) or _NO_MACHINE.fullmatch(host))
 
 
