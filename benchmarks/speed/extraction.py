@@ -1,4 +1,4 @@
-"""Event extraction against spaCy's full pipeline on every review, with the same rules and classifier."""
+"""Caspar's extraction against spaCy's full pipeline on every review, with the same rules and classifier."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from benchmarks.events import OPTIONS, REVIEWS
+from benchmarks.events import CASPAR, REVIEWS
 from benchmarks.speed.common import Quality, Row, prepare, timed
-from pairsift.events.classifier import event_classifier
 from pairsift.events.clauses import find_events
 from pairsift.events.extract import extract
+from pairsift.events.models import chosen_classifier
 from pairsift.events.ordering import ordered_pairs
 from pairsift.events.parsing import Token
 from pairsift.events.passages import key_passages, sentences
@@ -34,7 +34,7 @@ class Passage(NamedTuple):
 
 def extract_events(data: Path) -> Iterator[Row]:
     reviews = read_reviews([data / REVIEWS], ReadOptions()).table.sample(COUNT, random_state=0)
-    classifier = event_classifier(OPTIONS)
+    classifier = chosen_classifier(CASPAR)
     prepare(classifier.encoder.checkpoint, "encoder")
     few_reviews = reviews.head(WARM_UP_REVIEWS)
     timed(lambda: our_stories(few_reviews, classifier))  # each side loads a spaCy pipeline of its own
@@ -49,7 +49,7 @@ def extract_events(data: Path) -> Iterator[Row]:
 
 
 def our_stories(reviews: pd.DataFrame, classifier: EventClassifier) -> Stories:
-    return _as_set(extract(reviews, OPTIONS, model=classifier).pairs)
+    return _as_set(extract(reviews, CASPAR, model=classifier).pairs)
 
 
 def plain_stories(reviews: pd.DataFrame, classifier: EventClassifier) -> Stories:
@@ -58,7 +58,9 @@ def plain_stories(reviews: pd.DataFrame, classifier: EventClassifier) -> Stories
     probabilities = classifier.probabilities(events).set_axis(events)
     pairs["p_action"] = pairs["action"].map(probabilities["action"])
     pairs["p_problem"] = pairs["problem"].map(probabilities["problem"])
-    is_story = (pairs["p_action"] >= OPTIONS.action_confidence) & (pairs["p_problem"] >= OPTIONS.problem_confidence)
+    is_story = (pairs["p_action"] >= CASPAR.least_action_confidence) & (
+        pairs["p_problem"] >= CASPAR.least_problem_confidence
+    )
     likeliest_last = pairs[is_story].sort_values("p_action", kind="stable")
     return _as_set(likeliest_last.drop_duplicates(["review_id", "problem"], keep="last"))
 
@@ -72,15 +74,15 @@ def _parse_everything(reviews: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
         if not passage.has_key_phrase:
             continue
         tokens = [Token(token.text_with_ws, token.tag_, token.dep_, token.head.i) for token in doc]
-        found = find_events(tokens, OPTIONS.rules)
+        found = find_events(tokens)
         events |= {event.text for event in found if event.text}
-        pairs += [(passage.review_id, *pair) for pair in ordered_pairs(found, OPTIONS.rules)]
+        pairs += [(passage.review_id, *pair) for pair in ordered_pairs(found)]
     return sorted(events), pd.DataFrame(pairs, columns=COLUMNS)
 
 
 def _all_passages(reviews: pd.DataFrame) -> Iterator[Passage]:
     for review in reviews.itertuples():
-        with_key_phrase = key_passages(review.text, OPTIONS.rules)
+        with_key_phrase = key_passages(review.text)
         for text in with_key_phrase:
             yield Passage(review.review_id, text, has_key_phrase=True)
         for sentence in sentences(review.text):

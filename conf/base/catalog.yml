@@ -271,13 +271,22 @@ review_corpus:
   filepath: ${_stages}/review_corpus.parquet
   metadata: {<<: *intermediate, mlflow: dataset}
 
-# train_events and train_ranker, which write `model` and `metrics` too
+# train_tagger, train_events and train_ranker, which write `model` and `metrics` too
 
-event_files:
-  type: pairsift.runs.inputs.InputFiles
-  paths: ${settings:input}
-  default: samples/events.csv
-  metadata: {<<: *raw, settings: [input]}
+training_reviews:
+  <<: *table
+  filepath: ${_stages}/training_reviews.parquet
+  metadata: {<<: *model_input, mlflow: dataset}
+
+held_out_reviews:
+  <<: *table
+  filepath: ${_stages}/held_out_reviews.parquet
+  metadata: {<<: *model_input, mlflow: dataset}
+
+tagger_summary:
+  <<: *json
+  filepath: ${_stages}/tagger_summary.json
+  metadata: {<<: *reporting, mlflow: summary}
 
 labelled_events:
   <<: *table
@@ -361,7 +370,7 @@ event_model:
   type: pairsift.runs.inputs.ScanModel
   paths: ${settings:events.model}
   task: events
-  default: bundled/events
+  default: bundled/tagger
   metadata: {<<: *raw, settings: [events.model]}
 
 stories_model:

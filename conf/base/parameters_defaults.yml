@@ -146,13 +146,21 @@
 #   english_only: null  # Skip reviews whose text is not English; unset, only training skips them
 
 # events:
-#   rules: "extended"  # `caspar` keeps to the paper's key phrases and order; `extended` also reads once, if, upon and 'I tried to ... but ...'
-#   model: null  # A folder from `train_events`; unset, the bundled classifier
+#   rules: "extended"  # `extended` finds stories in any wording, with the tagger; `caspar` keeps to the paper's key phrases and order
+#   model: null  # A folder from `train_tagger` or `train_events`, to use in place of that bundled model
 #   labels_file: null  # Your own labelled events, to train the classifier on as well
 #   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The encoder that is fine-tuned to classify events
-#   action_confidence: 0.8  # Least probability at which an event is an action
-#   problem_confidence: 0.8  # Least probability at which an event is a problem
+#   action_confidence: null  # Least `score` of a pair, unset 0.6; with `caspar`, least probability of an action, unset 0.8
+#   problem_confidence: null  # Least probability of a problem; unset, 0.6, or 0.8 with `caspar`
 #   seed: 0  # Seed for training the classifier
+
+# tagger:
+#   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder that is fine-tuned
+#   adapter_rank: 64  # The rank of the adapter that is trained
+#   epochs: 4  # Passes over the training reviews
+#   batch_size: 16  # Reviews per step
+#   learning_rate: 0.001  # Peak learning rate
+#   held_out_share: 0.1  # Share of the apps kept from training, to measure on
 
 # split:
 #   by: "group"  # What never crosses the split: a group of related pairs, nothing (the papers' protocol), a text (pairs that cross are dropped), or an app, specification or tracker

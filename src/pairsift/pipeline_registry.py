@@ -16,6 +16,7 @@ from pairsift.pipelines.train_judge import pipeline as train_judge
 from pairsift.pipelines.train_marks import pipeline as train_marks
 from pairsift.pipelines.train_problems import pipeline as train_problems
 from pairsift.pipelines.train_ranker import pipeline as train_ranker
+from pairsift.pipelines.train_tagger import pipeline as train_tagger
 
 
 def register_pipelines() -> dict[str, Pipeline]:
@@ -36,6 +37,7 @@ def register_pipelines() -> dict[str, Pipeline]:
         **training,
         "train_judge": train_judge.create_pipeline(chain),
         "train_marks": train_marks.create_pipeline(),
+        "train_tagger": train_tagger.create_pipeline(),
         "train_events": train_events.create_pipeline(),
         "train_ranker": train_ranker.create_pipeline(),
         "train_problems": train_problems.create_pipeline(),

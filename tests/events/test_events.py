@@ -2,20 +2,16 @@ import pandas as pd
 import pytest
 
 from pairsift.events import parsing
+from pairsift.events.caspar import event_offsets
 from pairsift.events.clauses import find_events
 from pairsift.events.ordering import ordered_pairs
 from pairsift.events.passages import LONGEST_SENTENCE, is_informative, key_passages, other_clauses, sentences
 
 
-def order(text, rules):
-    return [
-        pair
-        for tokens in parsing.parse(key_passages(text, rules))
-        for pair in ordered_pairs(find_events(tokens, rules), rules)
-    ]
+def order(text):
+    return [pair for tokens in parsing.parse(key_passages(text)) for pair in ordered_pairs(find_events(tokens))]
 
 
-@pytest.mark.parametrize("rules", ["caspar", "extended"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -32,55 +28,37 @@ def order(text, rules):
         "Hello. I open the map. Then the app freezes.",
     ],
 )
-def test_key_phrases_give_the_order(text, rules):
-    assert [(a.lower(), b.lower()) for a, b in order(text, rules)] == [("i open the map", "the app freezes")]
+def test_key_phrases_give_the_order(text):
+    assert [(a.lower(), b.lower()) for a, b in order(text)] == [("i open the map", "the app freezes")]
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "Once I open the map, the app freezes.",
-        "If I open the map, the app freezes.",
-        "everytime I open the map, the app freezes",
         "I open the map and the app freezes.",
-    ],
-)
-def test_only_the_extended_rules_read_other_links(text):
-    assert order(text, "extended") == [("I open the map", "the app freezes")]
-    assert order(text, "caspar") == []
-
-
-def test_caspar_puts_a_gerund_before_its_when_clause():
-    assert order("I was reading a page when the app closed.", "caspar") == [("I was reading a page", "the app closed")]
-
-
-def test_a_story_that_was_interrupted_keeps_its_order():
-    assert ("I was reading a page", "the app closed") in order("I was reading a page when the app closed.", "extended")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
         "Why does the app freeze when I open the map?",
-        "I reinstalled the app and it still freezes.",
-        "I tried restarting the phone but the map is blank.",
-        "It freezes even after I restart my phone.",
         "After the update the app freezes.",
-        "When I try again, the app freezes.",
     ],
 )
-def test_questions_remedies_nouns_and_empty_actions_give_no_pair(text):
-    assert order(text, "extended") == []
+def test_other_links_questions_and_nouns_give_no_pair(text):
+    assert order(text) == []
 
 
-def test_a_request_is_not_part_of_the_problem():
-    assert order("When I open the map it freezes please fix", "extended")[0] == ("I open the map", "it freezes")
+def test_a_gerund_comes_before_its_when_clause():
+    assert order("I was reading a page when the app closed.") == [("I was reading a page", "the app closed")]
+
+
+def test_an_interrupted_event_is_located_with_its_interruption():
+    text = "Sadly the app, when I zoom, freezes (again)."
+    assert event_offsets("I zoom", text) == (20, 26)
+    assert event_offsets("the app, , freezes", text) == (6, 35)
 
 
 def test_only_sentences_with_a_cue_are_parsed():
     text = "Bad app. It dies when I zoom.Sound is gone, and I hate the icon\nWhy?"
-    assert key_passages(text, "extended") == ["It dies when I zoom."]
-    assert other_clauses(text, "extended") == ["Bad app", "Sound is gone", "I hate the icon"]
+    assert key_passages(text) == ["It dies when I zoom."]
+    assert other_clauses(text) == ["Bad app", "Sound is gone", "I hate the icon"]
 
 
 def test_an_endless_sentence_is_cut_between_words():

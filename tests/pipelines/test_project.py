@@ -19,7 +19,7 @@ def test_the_registry_is_complete_and_light(root):
     )
     names, heavy = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-2:]
     expected = "ingest negative_sampling denoise augment train_bilstm train_bert train_baselines evaluate"
-    expected += " train_marks train_judge train_ranker train_events train_problems"
+    expected += " train_marks train_judge train_ranker train_tagger train_events train_problems"
     assert set(names.split()) == {"__default__", "stories", "conflicts", "duplicates", *expected.split()}
     assert not heavy
 

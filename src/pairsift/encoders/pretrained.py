@@ -45,7 +45,7 @@ def check_checkpoint(checkpoint: str, inference: bool = False) -> None:
 
 
 class FrozenNetwork:
-    """A checkpoint that is no longer trained: an encoder of texts, or a classifier of pairs."""
+    """A checkpoint that is no longer trained: an encoder of texts or of their tokens, or a classifier of pairs."""
 
     def __init__(self, checkpoint: str, kind: Kind, max_tokens: int) -> None:
         self.checkpoint = checkpoint
@@ -60,11 +60,11 @@ class FrozenNetwork:
     def save(self, folder: Path) -> None:
         copy_checkpoint(self.checkpoint, folder)
 
-    def _compute(self, texts: list[Text]) -> np.ndarray:
-        return self._runtime().run(texts, self.max_tokens)
-
-    def _runtime(self) -> Runtime:
+    def runtime(self) -> Runtime:
         return load_runtime(self.checkpoint, self.kind)
+
+    def _compute(self, texts: list[Text]) -> np.ndarray:
+        return self.runtime().run(texts, self.max_tokens)
 
 
 class TrainedNetwork(FrozenNetwork):
@@ -78,5 +78,5 @@ class TrainedNetwork(FrozenNetwork):
         network.save(scratch / "checkpoint")
         return trained
 
-    def _runtime(self) -> Runtime:
+    def runtime(self) -> Runtime:
         return load_runtime(self.checkpoint, self.kind, within=Path(self.checkpoint).parent)

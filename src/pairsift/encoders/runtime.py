@@ -19,7 +19,7 @@ from pairsift.encoders.tokens import Text, TextTokenizer, Tokens
 from pairsift.storage.cache import code_version, digest
 from pairsift.storage.resources import made_once, resources_dir
 
-Kind = Literal["encoder", "classifier"]
+Kind = Literal["encoder", "tokens", "classifier"]
 GRAPH = "graph.onnx"
 LABELS = "labels.json"
 TOKENS_PER_BATCH = 512  # few enough to stay in a core's cache
@@ -40,16 +40,20 @@ class Runtime:
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
-        self._tokenizer = TextTokenizer.load(folder)
+        self.tokenizer = TextTokenizer.load(folder)
 
     def run(self, texts: Sequence[Text], max_tokens: int) -> np.ndarray:
         """A unit vector for each text, or the logits of each pair. There must be at least one."""
-        rows = self._tokenizer.tokenize(texts, max_tokens)
+        return np.stack(self.outputs(self.tokenizer.tokenize(texts, max_tokens)))
+
+    def outputs(self, rows: Sequence[Tokens]) -> list[np.ndarray]:
+        """The output for each row of tokens. In a network of the kind "tokens", that is a vector for each token."""
         batches = list(equal_batches([len(row.ids) for row in rows], TOKENS_PER_BATCH))
         with ThreadPoolExecutor(thread_count()) as pool:
-            outputs = list(pool.map(lambda batch: self._run_batch([rows[index] for index in batch]), batches))
+            results = pool.map(lambda batch: self._run_batch([rows[index] for index in batch]), batches)
+            outputs = [output for result in results for output in result]
         original_order = np.argsort(np.concatenate(batches))
-        return np.concatenate(outputs)[original_order]
+        return [outputs[index] for index in original_order]
 
     def _run_batch(self, rows: list[Tokens]) -> np.ndarray:
         columns = {"input_ids": [row.ids for row in rows], "token_type_ids": [row.segments for row in rows]}
@@ -67,7 +71,9 @@ def thread_count() -> int:
 
 def runtime_identity(checkpoint: str, kind: Kind) -> str:
     """A digest of everything that decides a converted checkpoint's outputs, for cache keys."""
-    modules = ("adapters", "conversion", "deberta", "networks", "quantization", "tokens")
+    modules = ["adapters", "conversion", "deberta", "networks", "quantization", "tokens"]
+    if kind == "tokens":
+        modules.append("token_encoder")
     code = code_version(*(f"encoders/{module}.py" for module in modules))
     return digest(fingerprint(checkpoint), kind, in_eight_bits(), code)
 
@@ -103,10 +109,11 @@ def _convert(checkpoint: str, kind: Kind, folder: Path) -> None:
 
     from pairsift.encoders.conversion import convert
     from pairsift.encoders.networks import PairNetwork, SentenceEncoder
+    from pairsift.encoders.token_encoder import TokenEncoder
 
+    networks = {"encoder": SentenceEncoder, "tokens": TokenEncoder, "classifier": PairNetwork}
     with torch.random.fork_rng(devices=[]):  # a seeded fit must not depend on whether this ran during it
-        network = SentenceEncoder(checkpoint) if kind == "encoder" else PairNetwork(checkpoint)
-        convert(network, folder, in_eight_bits())
+        convert(networks[kind](checkpoint), folder, in_eight_bits())
 
 
 def in_eight_bits() -> bool:

@@ -8,7 +8,6 @@ from pairsift.events.passages import KEY_PHRASES
 
 _SUBJECTS = {"nsubj", "nsubjpass", "expl", "csubj"}
 _PERSONS = {"i", "you", "u", "we"}
-_FINITE_TAGS = {"VBZ", "VBP", "VBD"}
 _LONGEST_KEY_PHRASE = 3  # words
 _DETERMINERS = {"the", "a", "an", "this", "my", "last", "latest", "recent", "new", "every", "update"}
 # Words that join clauses, and are trimmed from the start or the end of an event.
@@ -16,24 +15,16 @@ _LEADING = {"and", "but", "or", "so", "because", "cause", "cuz", "coz", "as", "s
 _LEADING |= {"also", "plus", "however", "then", "which", "like", "that", "unless", "except"}
 _TRAILING = {"and", "but", "or", "so", "because", "even", "only", "just", "especially", "then", "which", "like"}
 _TRAILING |= {"cause", "nor", "almost", "nearly", "sometimes"}
-_TAKES_A_CLAUSE = re.compile(
-    r"say|said|tell|told|show|stat|claim|think|thought|know|seem|look|mak|made|let|notic|reali[sz]|find|found|see|"
-    r"messag|error|mean|ask|wish|hope|feel|sure|believ"
-)
-_OPENS_A_CLAUSE = {"that", "what", "where", "why", "how", "which", "who", "like", "whether", "if", '"', "“"}
-_ASIDE = re.compile(r"(?:please|pls|plz|kindly|[.!?;()…]+) ?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Event:
     """A clause of a passage. Positions count the passage's tokens."""
 
-    text: str  # empty for a question or a single word, which still stands between its neighbours
+    text: str  # empty for a question or a single word
     head: int  # the position of its verb
     parent: int  # the head of the event that governs this one
-    key_phrase: str  # that introduces it, if one does, in Caspar's form
-    connectives: frozenset[str]  # the words and marks between it and the event before
-    has_subject: bool
+    key_phrase: str  # that introduces it, if one does
     is_gerund: bool
 
     @property
@@ -42,44 +33,38 @@ class Event:
         return self.key_phrase not in ("", "then")
 
 
-def find_events(tokens: list[Token], rules: str) -> list[Event]:
-    """The events of one parse, in reading order. `rules` is "caspar" or "extended", as in `EventOptions`."""
-    return _DependencyTree(tokens, rules).events()
+def find_events(tokens: list[Token]) -> list[Event]:
+    """The events of one parse, in reading order."""
+    return _DependencyTree(tokens).events()
 
 
 class _DependencyTree:
     """A parse, in which a token is known by its position."""
 
-    def __init__(self, tokens: list[Token], rules: str) -> None:
+    def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
-        self.is_extended = rules == "extended"
         self.words = [token.word for token in tokens]
         self.children: list[list[int]] = [[] for _ in tokens]
         for index, token in enumerate(tokens):
             if token.head != index:
                 self.children[token.head].append(index)
-        self.key_phrase_of, self.key_phrase_tokens = self._find_key_phrases(KEY_PHRASES[rules])
+        self.key_phrase_of, self.key_phrase_tokens = self._find_key_phrases()
         self.heads = {index for index in range(len(tokens)) if index in self.key_phrase_of or self._heads_event(index)}
 
     def events(self) -> list[Event]:
         owners = [None if index in self.key_phrase_tokens else self._owner(index) for index in range(len(self.tokens))]
         questions = {owner for owner, word in zip(owners, self.words, strict=True) if "?" in word}
         events = []
-        previous_end = 0
         for head in sorted(self.heads):
-            span = self._trimmed(self._span(head, owners))
-            start, end = (span[0], span[-1] + 1) if span else (head, head + 1)
+            span = self._trimmed([index for index, owner in enumerate(owners) if owner == head])
             event = Event(
                 text="" if head in questions else self._text(span),
                 head=head,
                 parent=self._owner(self.tokens[head].head),
                 key_phrase=self.key_phrase_of.get(head, ""),
-                connectives=frozenset(self.words[previous_end:start]),
-                has_subject=self._has_child(head, _SUBJECTS),
                 is_gerund=self.tokens[head].tag == "VBG",
             )
             events.append(event)
-            previous_end = end
         return events
 
     def _is_verb(self, index: int) -> bool:
@@ -89,17 +74,14 @@ class _DependencyTree:
         """The first token that depends on this one in one of the `relations`."""
         return next((child for child in self.children[index] if self.tokens[child].dep in relations), None)
 
-    def _has_child(self, index: int, relations: set[str]) -> bool:
-        return self._child(index, relations) is not None
-
-    def _find_key_phrases(self, phrases: dict[str, str]) -> tuple[dict[int, str], set[int]]:
+    def _find_key_phrases(self) -> tuple[dict[int, str], set[int]]:
         """The key phrase of each verb that has one, and the tokens of those phrases."""
         phrase_of_verb: dict[int, str] = {}
         phrase_tokens: set[int] = set()
         for start in range(len(self.words)):
             last_end = min(start + _LONGEST_KEY_PHRASE, len(self.words) - 1)  # a word must follow the phrase
             for end in range(start + 1, last_end + 1):
-                phrase = phrases.get(" ".join(self.words[start:end]))
+                phrase = KEY_PHRASES.get(" ".join(self.words[start:end]))
                 if phrase and (verb := self._introduced_verb(end)) is not None:
                     phrase_of_verb[verb] = phrase
                     phrase_tokens.update(range(start, end))
@@ -125,50 +107,16 @@ class _DependencyTree:
             return True
         if not self._is_verb(index):
             return False
-        subject = self._child(index, _SUBJECTS)
-        if subject is None:
-            return token.dep == "conj" and not (self.is_extended and self._completes_its_head(index))
+        if self._child(index, _SUBJECTS) is None:
+            return token.dep == "conj"
         is_fronted_complement = token.dep == "ccomp" and index < token.head
-        if token.dep in ("conj", "advcl", "parataxis") or is_fronted_complement:
-            return True
-        return self.is_extended and self._runs_on(index, subject)
-
-    def _completes_its_head(self, index: int) -> bool:
-        """As in "can't open it or send", "try and send" and "close and reopen it": neither half stands alone."""
-        head = self.tokens[index].head
-        is_adjacent = index - head <= 2  # only the conjunction is between them
-        return self._has_child(head, {"neg"}) or is_adjacent or self.words[index - 1] == "or"
-
-    def _runs_on(self, index: int, subject: int) -> bool:
-        """Reviewers leave out full stops, and the parser then hangs the next clause under the last one."""
-        token = self.tokens[index]
-        before_subject = self.words[subject - 1]
-        is_embedded = before_subject in _OPENS_A_CLAUSE or _TAKES_A_CLAUSE.match(self.words[token.head])
-        if is_embedded and before_subject != ",":
-            return False
-        is_finite = token.tag in _FINITE_TAGS or self._has_child(index, {"aux", "auxpass"})
-        return is_finite and (token.dep in ("ccomp", "dep") or self.words[subject] == "it")
+        return token.dep in ("conj", "advcl", "parataxis") or is_fronted_complement
 
     def _owner(self, index: int) -> int:
         """The head of the event that a token belongs to."""
         while index not in self.heads:
             index = self.tokens[index].head
         return index
-
-    def _span(self, head: int, owners: list[int | None]) -> list[int]:
-        """The tokens of an event."""
-        if not self.is_extended:
-            return [index for index, owner in enumerate(owners) if owner == head]
-
-        def belongs(index: int) -> bool:
-            return 0 <= index < len(owners) and owners[index] == head and not _ASIDE.fullmatch(self.tokens[index].text)
-
-        first = last = head  # only the unbroken run: far-off tokens are mostly the parser's mistakes
-        while belongs(first - 1):
-            first -= 1
-        while belongs(last + 1):
-            last += 1
-        return list(range(first, last + 1))
 
     def _trimmed(self, span: list[int]) -> list[int]:
         """Without the punctuation and the joining words at either end."""

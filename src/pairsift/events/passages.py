@@ -2,8 +2,8 @@
 
 import re
 
-# Each key phrase, and the one of Caspar's whose order it follows.
-_CASPAR_PHRASES = {
+# Each key phrase, and the one whose order it follows.
+KEY_PHRASES = {
     "after": "after",
     "before": "before",
     "when": "when",
@@ -14,22 +14,10 @@ _CASPAR_PHRASES = {
     "as soon as": "when",
     "every time": "whenever",
 }
-_LIKE_WHENEVER = ("everytime", "each time", "any time", "anytime", "when ever", "once", "if", "upon")
-_EXTENDED_PHRASES = _CASPAR_PHRASES | dict.fromkeys(_LIKE_WHENEVER, "whenever") | {"whilst": "while", "till": "until"}
-KEY_PHRASES = {"caspar": _CASPAR_PHRASES, "extended": _EXTENDED_PHRASES}  # by the `rules` setting
 LONGEST_SENTENCE = 600  # characters; a longer run without a full stop is cut at a space
 LONGEST_EVENT = 28  # words
 
-_ATTEMPT = (
-    r"(?:try|tried|trying|attempt|click|tap|press|open|hit|select|enter|type|updated|installed|reinstalled|"
-    r"downloaded|go to|went to|log|sign)(?:ed|ped|ged)?\b.*\b(?:and|but)"
-)
-_IF_SOMEBODY = "if (?:i|you|u|we)(?! could)"  # any other "if" is seldom followed by an action
-_CUES = {
-    "caspar": list(_CASPAR_PHRASES),
-    "extended": [*(phrase for phrase in _EXTENDED_PHRASES if phrase != "if"), _IF_SOMEBODY, _ATTEMPT],
-}
-_CUE = {rules: re.compile(rf"\b(?:{'|'.join(cues)})\b", re.IGNORECASE) for rules, cues in _CUES.items()}
+_KEY_PHRASE = re.compile(rf"\b(?:{'|'.join(KEY_PHRASES)})\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[a-z][.!?])(?=[A-Z])|[\r\n。！？（）]+")
 _PIECE = re.compile(rf"\S.{{0,{LONGEST_SENTENCE}}}(?!\S)")
 _CONTINUES = re.compile(r"(?:(?:and|but) )?(?:then|after that)\b", re.IGNORECASE)
@@ -55,22 +43,22 @@ def sentences(text: str) -> list[str]:
     return found
 
 
-def key_passages(text: str, rules: str) -> list[str]:
+def key_passages(text: str) -> list[str]:
     """The sentences that may order two events. One that starts with "Then" comes with the sentence before it."""
     passages = []
     previous = ""
     for sentence in sentences(text):
         if previous and _CONTINUES.match(sentence):
             passages.append(f"{previous} {sentence}")
-        elif _has_cue(sentence, rules):
+        elif _KEY_PHRASE.search(sentence):
             passages.append(sentence)
         previous = sentence
     return passages
 
 
-def other_clauses(text: str, rules: str) -> list[str]:
+def other_clauses(text: str) -> list[str]:
     """The sentences that `key_passages` leaves out, cut at commas and conjunctions."""
-    plain = [sentence for sentence in sentences(text) if not _has_cue(sentence, rules) and "?" not in sentence]
+    plain = [sentence for sentence in sentences(text) if not _KEY_PHRASE.search(sentence) and "?" not in sentence]
     clauses = [clause.strip(" .!,-") for sentence in plain for clause in _CLAUSE_END.split(sentence)]
     return [clause for clause in clauses if is_informative(clause)]
 
@@ -80,7 +68,3 @@ def is_informative(event: str) -> bool:
     words = _WORD.findall(event.lower())
     says_nothing = all(_EMPTY_WORD.fullmatch(word) for word in words)
     return 2 <= len(words) <= LONGEST_EVENT and not says_nothing
-
-
-def _has_cue(sentence: str, rules: str) -> bool:
-    return bool(_CUE[rules].search(sentence) or _CONTINUES.match(sentence))

@@ -37,6 +37,10 @@ class EventClassifier:
         logits = self.head[0] + self.encoder.run(texts).astype(float) @ self.head[1:]
         return pd.DataFrame(softmax(logits, axis=1), columns=EVENT_LABELS)
 
+    def classes(self, texts: Sequence[str]) -> list[str]:
+        """The likeliest of `EVENT_LABELS` for each phrase."""
+        return [EVENT_LABELS[best] for best in self.probabilities(texts).to_numpy().argmax(axis=1)]
+
     def may_be_problems(self, texts: Sequence[str]) -> np.ndarray:
         """A sieve over words and word pairs, far cheaper than `probabilities`."""
         if not len(texts):

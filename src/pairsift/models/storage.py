@@ -22,6 +22,7 @@ from pairsift.models.problem_encoder import KINDS, ProblemEncoder
 from pairsift.models.ranker import Ranker
 from pairsift.models.registry import new_scorer
 from pairsift.models.scorer import Arrays
+from pairsift.models.tagger import SPAN_LABELS, SpanTagger
 from pairsift.storage.files import file_digest
 
 FORMAT_VERSION = 2
@@ -29,7 +30,7 @@ DESCRIPTION = "pairsift.json"
 WEIGHTS = "weights.safetensors"
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
-SavedModel = Classifier | ProblemEncoder | Ranker | EventClassifier
+SavedModel = Classifier | ProblemEncoder | Ranker | EventClassifier | SpanTagger
 Model = TypeVar("Model", bound=SavedModel)
 
 
@@ -37,7 +38,7 @@ class Description(BaseModel):
     """The content of `pairsift.json`."""
 
     format_version: int = FORMAT_VERSION
-    model: Any  # a pair model's name, "ranker" or "event_classifier"
+    model: Any  # a pair model's name, "ranker", "event_classifier" or "span_tagger"
     task: str
     labels: list[str]
     calibration: dict[str, Any] = {}
@@ -82,6 +83,10 @@ def load_classifier(folder: Path, task: str | None = None) -> Classifier:
 
 def load_event_classifier(folder: Path) -> EventClassifier:
     return _load_as(EventClassifier, folder, "events")
+
+
+def load_tagger(folder: Path) -> SpanTagger:
+    return _load_as(SpanTagger, folder, "events")
 
 
 def bundled_ranker() -> Ranker:
@@ -132,6 +137,8 @@ def _describe(model: SavedModel) -> Description:
         return Description(model="ranker", task="duplicates", labels=list(TASKS["duplicates"].labels), options=options)
     if isinstance(model, EventClassifier):
         return Description(model="event_classifier", task="events", labels=EVENT_LABELS)
+    if isinstance(model, SpanTagger):
+        return Description(model="span_tagger", task="events", labels=SPAN_LABELS)
     return Description(
         model=model.name,
         task=model.task.name,
@@ -150,6 +157,8 @@ def _restore(description: Description, folder: Path, arrays: Arrays) -> SavedMod
         return Ranker.restore(folder, description.options["features"], arrays)
     if description.model == "event_classifier":
         return EventClassifier.restore(folder, arrays)
+    if description.model == "span_tagger":
+        return SpanTagger.restore(folder, arrays)
     options = ModelOptions.model_validate(description.options)
     scorer = new_scorer(description.model, TASKS[description.task], description.labels, options)
     scorer.stemmer = description.stemmer

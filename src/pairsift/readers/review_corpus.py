@@ -32,23 +32,40 @@ def read_review_corpus(folders: Sequence[Path], public: pd.DataFrame) -> pd.Data
 
 def read_cited_reviews(file: Path, public: pd.DataFrame) -> pd.DataFrame:
     """The rows of one file of labels (`review_id`, the offsets and `name`), with their reviews from `public`."""
-    labels = _read(file, ["review_id"])
+    labels = _read(file, ["review_id", *OFFSETS, "name"])
+    return _tidy(_with_reviews(labels, public, file).assign(language="en", written=False), file)
+
+
+def read_cited_clauses(folders: Sequence[Path], public: pd.DataFrame) -> pd.DataFrame:
+    """The `text` and `label` of the clauses that each folder's `clauses.csv` cites from the reviews of `public`."""
+    parts = []
+    for file in (folder / "clauses.csv" for folder in folders):
+        if not file.is_file():
+            raise PairsiftError(f"There is no {file.name} in {file.parent}.")
+        cited = _with_reviews(_read(file, ["review_id", "start", "end", "label"]), public, file)
+        clauses = [" ".join(row.text.split())[row.start : row.end] for row in cited.itertuples()]
+        parts.append(pd.DataFrame({"text": clauses, "label": cited["label"]}))
+    if not parts:
+        raise PairsiftError("Give the folder that holds clauses.csv as the input.")
+    return pd.concat(parts, ignore_index=True)
+
+
+def _with_reviews(labels: pd.DataFrame, public: pd.DataFrame, file: Path) -> pd.DataFrame:
     reviews = public[["review_id", "app", "text"]].astype({"review_id": "str"})
     if unknown := sorted(set(labels["review_id"]) - set(reviews["review_id"])):
         raise PairsiftError(f"{file} labels the review {unknown[0]}, which the public reviews lack.")
-    return _tidy(labels.merge(reviews, on="review_id").assign(language="en", written=False), file)
+    return labels.merge(reviews, on="review_id")
 
 
 def _read_written_reviews(file: Path) -> pd.DataFrame:
-    rows = _read(file, ["app", "language", "text"])
+    rows = _read(file, ["app", "language", "text", *OFFSETS, "name"])
     numbers = rows.groupby(["app", "text"], sort=False).ngroup()
     return _tidy(rows.assign(review_id=f"{file.stem}-" + numbers.astype("str"), written=True), file)
 
 
-def _read(file: Path, own_columns: list[str]) -> pd.DataFrame:
+def _read(file: Path, needed: list[str]) -> pd.DataFrame:
     types = _TEXT_TYPES | dict.fromkeys(OFFSETS, "Int64")
     rows = pd.read_csv(file, dtype=types, keep_default_na=False, na_values={column: [""] for column in OFFSETS})
-    needed = [*own_columns, *OFFSETS, "name"]
     if missing := [column for column in needed if column not in rows]:
         raise PairsiftError(f"{file} has no column {missing[0]!r}.")
     return rows[needed]

@@ -18,6 +18,7 @@ from pairsift.events.options import EventOptions
 from pairsift.llm.options import LlmOptions
 from pairsift.models.options import ModelName, ModelOptions
 from pairsift.models.problem_options import ProblemEncoderOptions
+from pairsift.models.tagger_options import TaggerOptions
 from pairsift.readers.options import ReadOptions
 from pairsift.sampling.options import NegativeOptions, SplitOptions
 from pairsift.scans.conflicts.options import ConflictOptions
@@ -83,6 +84,7 @@ class Settings(ModelOptions):
     choice: ChoiceOptions = ChoiceOptions()
     read: ReadOptions = ReadOptions()
     events: EventOptions = EventOptions()
+    tagger: TaggerOptions = TaggerOptions()
     split: SplitOptions = SplitOptions()
     negatives: NegativeOptions = NegativeOptions()
     test_negatives: NegativeOptions = NegativeOptions()

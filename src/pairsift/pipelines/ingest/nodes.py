@@ -10,8 +10,8 @@ from pairsift.core.schema import FINAL_FOLD, count_rows, pair_table
 from pairsift.core.tasks import TASKS, TaskName, prepared
 from pairsift.encoders.checkpoints import fingerprint
 from pairsift.encoders.runtime import runtime_identity
+from pairsift.events.models import EventModel
 from pairsift.events.options import EventOptions
-from pairsift.models.event_classifier import EventClassifier
 from pairsift.pipelines.summaries import IngestSummary, InputSummary
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reviews import mask_contacts
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def read_labelled_pairs(
-    files: list[Path], event_model: EventClassifier, task: TaskName, read: ReadOptions, events: EventOptions
+    files: list[Path], event_model: EventModel, task: TaskName, read: ReadOptions, events: EventOptions
 ) -> tuple[pd.DataFrame, InputSummary]:
     """Pairs as the files list them, or as reviews tell them, or as a tracker links them."""
     names = ", ".join(file.name for file in files)
@@ -78,8 +78,8 @@ def split_into_folds(
     return table, disputed, summary
 
 
-def _action_problem_pairs(reviews: pd.DataFrame, model: EventClassifier, options: EventOptions) -> pd.DataFrame:
-    """Sweeps read the same reviews for every trial, and even from cached parses extraction takes a while."""
+def _action_problem_pairs(reviews: pd.DataFrame, model: EventModel, options: EventOptions) -> pd.DataFrame:
+    """Sweeps read the same reviews for every trial, and even from cached tags extraction takes a while."""
 
     def extract_pairs() -> pd.DataFrame:
         from pairsift.events.extract import extract
@@ -92,6 +92,10 @@ def _action_problem_pairs(reviews: pd.DataFrame, model: EventClassifier, options
 
     label_files = expand([Path(options.labels_file)]) if options.labels_file else []
     labels = [file_digest(file) for file in label_files]
-    weights = [fingerprint(options.checkpoint), runtime_identity(model.encoder.checkpoint, "encoder"), model.head]
+    weights = [
+        fingerprint(options.checkpoint),
+        runtime_identity(model.encoder.checkpoint, model.encoder.kind),
+        model.head,
+    ]
     key = ("extracted", reviews, options, labels, weights, code_version())
     return cached(key, extract_pairs, TABLE)

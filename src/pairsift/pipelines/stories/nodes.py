@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from pairsift.events.extract import Extraction, extract
+from pairsift.events.models import EventModel
 from pairsift.events.options import EventOptions
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.usage import UsageSummary
 from pairsift.models.classifier import Classifier
-from pairsift.models.event_classifier import EventClassifier
 from pairsift.models.problem_encoder import ProblemEncoder
 from pairsift.pipelines.summaries import scan_summary
 from pairsift.readers.language import is_english
@@ -35,7 +35,7 @@ def read_review_files(files: list[Path], options: ReadOptions) -> tuple[pd.DataF
     return reading.table.assign(english=is_english(reading.table["text"])), reading.summary()
 
 
-def extract_events(reviews: pd.DataFrame, model: EventClassifier, options: EventOptions) -> Extraction:
+def extract_events(reviews: pd.DataFrame, model: EventModel, options: EventOptions) -> Extraction:
     """The English reviews' problems, each with the action that led to it if the review tells one."""
     return extract(reviews[reviews["english"]], options, all_problems=True, model=model)
 

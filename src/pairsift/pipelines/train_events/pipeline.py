@@ -10,7 +10,7 @@ def create_pipeline() -> Pipeline:
         [
             Node(
                 read_labelled_events,
-                inputs="event_files",
+                inputs=["review_corpus_files", "public_reviews"],
                 outputs="labelled_events",
                 name="read_labelled_events",
             ),

@@ -1,0 +1,158 @@
+"""From the tagger's scores for each word to the problems of a text, each with its action.
+
+A span is found in two steps: the word that most surely lies in it is its anchor, and it then grows to the likeliest
+first and last words on either side. A choice among words is a softmax in which position 0 means "none".
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from pairsift.encoders.words import Words
+
+LINK_WIDTH = 32
+OUTPUTS = 10 + 2 * LINK_WIDTH
+LEAST_CONFIDENCE = 0.1  # of a further problem that is worth decoding
+MOST_ANCHORS = 8
+_DISTANCE_STEPS = [2, 3, 5, 8, 13, 21]  # words
+_MOST_SENTENCES_APART = 2
+_PLACES_ON_A_SIDE = (len(_DISTANCE_STEPS) + 1) * (_MOST_SENTENCES_APART + 1)
+PLACES = 1 + 2 * _PLACES_ON_A_SIDE
+
+
+class Bounds(NamedTuple):
+    """Logits that a word is a span's first, that it is its last, and that the span runs over it."""
+
+    first: Any
+    last: Any
+    inside: Any
+
+    def of_span(self) -> tuple[Any, Any]:
+        """What each word adds to a span's score as its first word, and as its last."""
+        running = self.inside.cumsum(-1)
+        return self.first + self.inside - running, self.last + running
+
+
+class WordScores(NamedTuple):
+    """The tagger's outputs by name, as arrays or tensors with an entry for each word."""
+
+    in_problem: Any
+    in_action: Any  # only a help in training
+    main: Any  # chooses a word of the chief problem
+    action: Any  # with the links, chooses a word of a problem's action
+    problem_bounds: Bounds
+    action_bounds: Bounds
+    query: Any  # a problem's words ask for their action with these vectors
+    key: Any  # and an action's words answer with these
+
+    @classmethod
+    def of(cls, outputs: Any) -> Self:
+        """`outputs` has `OUTPUTS` numbers in its last axis."""
+        in_problem, in_action, main, action, *bounds = (outputs[..., column] for column in range(10))
+        links = outputs[..., 10:] / LINK_WIDTH**0.25
+        query, key = links[..., :LINK_WIDTH], links[..., LINK_WIDTH:]
+        return cls(in_problem, in_action, main, action, Bounds(*bounds[:3]), Bounds(*bounds[3:]), query, key)
+
+
+class TaggedProblem(NamedTuple):
+    """A possible problem and its likeliest action, by their offsets. With no room for an action, it is empty."""
+
+    problem_start: int
+    problem_end: int
+    p_problem: float  # that it is one of the text's problems
+    p_main: float  # that it is the chief one
+    p_complaint: float  # that the text reports any problem
+    action_start: int
+    action_end: int
+    p_action: float
+
+    def problem_in(self, text: str) -> str:
+        return text[self.problem_start : self.problem_end]
+
+    def action_in(self, text: str) -> str:
+        return text[self.action_start : self.action_end]
+
+    def without_action(self) -> Self:
+        return self._replace(action_start=0, action_end=0, p_action=0.0)
+
+    def shifted(self, characters: int) -> Self:
+        """The same tag in a longer text, which has that many characters before this one."""
+        offsets = ("problem_start", "problem_end", "action_start", "action_end")
+        return self._replace(**{name: getattr(self, name) + characters for name in offsets})
+
+
+def places(words: Words, problem: range) -> np.ndarray:
+    """Where each word is as seen from a problem, as one of `PLACES`: its side, distance and sentences apart."""
+    positions = np.arange(len(words.start))
+    nearest = positions.clip(problem[0], problem[-1])
+    distance = np.searchsorted(_DISTANCE_STEPS, abs(positions - nearest), side="right")
+    sentences = np.minimum(abs(words.sentence - words.sentence[nearest]), _MOST_SENTENCES_APART)
+    place = 1 + (positions > nearest) * _PLACES_ON_A_SIDE + distance * (_MOST_SENTENCES_APART + 1) + sentences
+    place[0] = 0
+    return place
+
+
+def decode(words: Words, scores: WordScores, place_logits: np.ndarray) -> list[TaggedProblem]:
+    """The problems that a text may report, which do not overlap. `place_logits` has an entry for each of `PLACES`."""
+    p_inside, p_main = expit(scores.in_problem), _softmax(scores.main)
+    found = []
+    for problem in _problem_spans(np.maximum(p_inside, p_main), scores.problem_bounds):
+        action, p_action = _action_of(problem, words, scores, place_logits)
+        tagged = TaggedProblem(
+            *_offsets(problem, words),
+            float(p_inside[problem].max()),
+            float(p_main[problem].sum()),
+            float(1 - p_main[0]),
+            *_offsets(action, words),
+            p_action,
+        )
+        found.append(tagged)
+    return found
+
+
+def _problem_spans(promise: np.ndarray, bounds: Bounds) -> list[range]:
+    """Spans around the most promising words. One that grows into an earlier span only repeats it."""
+    every_word = range(1, len(promise))
+    is_untried = np.arange(len(promise)) > 0
+    spans: list[range] = []
+    for _ in range(MOST_ANCHORS):
+        anchor = int(np.argmax(promise * is_untried))
+        if not is_untried[anchor] or (spans and promise[anchor] < LEAST_CONFIDENCE):
+            break
+        span = _grown(anchor, bounds, every_word)
+        is_untried[span] = False
+        if all(span.stop <= other.start or other.stop <= span.start for other in spans):
+            spans.append(span)
+    return spans
+
+
+def _action_of(problem: range, words: Words, scores: WordScores, place_logits: np.ndarray) -> tuple[range, float]:
+    logits = scores.action + scores.key @ scores.query[problem].mean(axis=0) + place_logits[places(words, problem)]
+    logits[problem] = -np.inf
+    probabilities = _softmax(logits)
+    probabilities[0] = 0
+    anchor = int(np.argmax(probabilities))
+    if anchor == 0:
+        return range(0), 0.0
+    its_side = range(1, problem.start) if anchor < problem.start else range(problem.stop, len(logits))
+    action = _grown(anchor, scores.action_bounds, its_side)
+    return action, float(probabilities[action].sum())
+
+
+def _grown(anchor: int, bounds: Bounds, room: range) -> range:
+    """The likeliest span within `room` that holds the anchor."""
+    as_first, as_last = bounds.of_span()
+    first = room.start + int(np.argmax(as_first[room.start : anchor + 1]))
+    last = anchor + int(np.argmax(as_last[anchor : room.stop]))
+    return range(first, last + 1)
+
+
+def _offsets(span: range, words: Words) -> tuple[int, int]:
+    return (int(words.start[span[0]]), int(words.end[span[-1]])) if span else (0, 0)
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    """scipy's costs several times as much on arrays this small."""
+    weights = np.exp(logits - logits.max())
+    return weights / weights.sum()

@@ -1,0 +1,34 @@
+"""The tagger that finds actions and problems, from reviews in which they are marked."""
+
+from kedro.pipeline import Node, Pipeline
+
+from pairsift.pipelines.review_corpus import pipeline as review_corpus
+from pairsift.pipelines.train_tagger.nodes import fit_span_tagger, hold_out_apps, measure_on_unseen_apps
+
+
+def create_pipeline() -> Pipeline:
+    training = Pipeline(
+        [
+            Node(
+                hold_out_apps,
+                inputs=["review_corpus", "params:tagger", "params:seed"],
+                outputs=["training_reviews", "held_out_reviews"],
+                name="hold_out_apps",
+            ),
+            Node(
+                fit_span_tagger,
+                inputs=["training_reviews", "params:tagger", "params:seed"],
+                outputs="model",
+                name="fit_span_tagger",
+            ),
+            Node(
+                measure_on_unseen_apps,
+                inputs=["model", "held_out_reviews", "params:events"],
+                outputs=["metrics", "tagger_summary"],
+                name="measure_on_unseen_apps",
+            ),
+        ],
+        namespace="train_tagger",
+        prefix_datasets_with_namespace=False,
+    )
+    return review_corpus.create_pipeline("train_tagger") + training
