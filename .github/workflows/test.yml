@@ -15,5 +15,5 @@ jobs:
           path: |
             ~/.cache/huggingface
             ~/.cache/pairsift/resources
-          key: resources-${{ hashFiles('src/pairsift/prefetch.py', 'src/pairsift/resources.py') }}
+          key: resources-${{ hashFiles('src/pairsift/prefetch.py', 'src/pairsift/encoders/checkpoints.py', 'src/pairsift/storage/resources.py') }}
       - run: make test
