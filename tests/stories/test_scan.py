@@ -65,6 +65,15 @@ def test_a_known_name_is_used_only_if_the_reviewers_use_its_words(reviews_of, sc
     assert scan.listed.name.tolist() == ["Password rejected", "Battery is dead"]
 
 
+def test_like_problems_after_one_action_are_one_group(reviews_of, scan_of):
+    def sizes(first_action, second_action):
+        told = (5, f"{first_action} > map crash"), (4, f"{second_action} > sound crash")
+        return scan_of(reviews_of(*told))[0].listed.reviews.tolist()
+
+    assert sizes("I upload", "I upload a file") == [9]
+    assert sizes("I upload", "I sign in") == sizes("", "") == [5, 4]
+
+
 def test_each_app_has_its_own_groups_whatever_the_row_order(reviews_of, scan_of):
     table = pd.concat([reviews_of((2, UPLOAD), (2, BATTERY), (2, LOGIN), app=app) for app in ("Notes", "Maps")])
     lists = [scan_of(table.sample(frac=1, random_state=seed))[0].listed for seed in range(3)]

@@ -1,17 +1,20 @@
 """Cluster one app's problems, at a width that suits the app and the length of its list.
 
-The constants were chosen on apps that the encoder had not seen.
+docs/stories.md says on which data the constants were chosen.
 """
 
 import numpy as np
 
 from pairsift.models.problem_encoder import unit
-from pairsift.scans.stories.linkage import Seeds, blocks, cluster
+from pairsift.scans.stories.linkage import UNPLACED, Seeds, blocks, centroids, cluster
 
 NEIGHBOURS = 3
 MOST_NEIGHBOURS_SEARCHED = 3000
 SLOPE, OFFSET = 0.8, 0.11  # from the mean cosine of neighbours to the least similarity in a cluster
 LOWEST, HIGHEST = 0.55, 0.63
+ACTION_WEIGHT = 0.35  # beside the problem's, in the cosine of two stories
+SAME_STORY = 0.62
+CENTRE_MARGIN = 0.17  # centres are more alike than members, since their reviewers' odd wordings cancel out
 
 
 def cluster_problems(vectors: np.ndarray, similarity: float | None, seeds: Seeds | None = None) -> np.ndarray:
@@ -19,10 +22,43 @@ def cluster_problems(vectors: np.ndarray, similarity: float | None, seeds: Seeds
 
     Wordings of a problem lie further apart in a kind of app that the encoder has not met, and a short list needs wider
     groups than a long one. Both show in how close the neighbours are, and without a `similarity` that decides it.
+    Last, clusters with nearly the same centre are merged, since a much told problem can spread wider than that.
     """
     smoothed, closeness = _smoothed(vectors)
     fitting = float(np.clip(SLOPE * closeness + OFFSET, LOWEST, HIGHEST))
-    return cluster(smoothed, similarity or fitting, seeds)
+    clusters = cluster(smoothed, similarity or fitting, seeds)
+    centres = unit(centroids(vectors, clusters))
+    is_firm = seeds.is_firm if seeds else np.zeros(len(vectors), bool)
+    return _merged(clusters, np.arange(len(centres)), centres, is_firm, (similarity or HIGHEST) + CENTRE_MARGIN)
+
+
+def merge_stories(
+    clusters: np.ndarray, vectors: np.ndarray, actions: np.ndarray, is_firm: np.ndarray, similarity: float | None
+) -> np.ndarray:
+    """Merge clusters whose problems are fairly alike and mostly follow the same action: symptoms of one fault.
+
+    The arrays have a row for each mention, and that of `actions` is zero if it tells none.
+    """
+    with_action = np.bincount(clusters, actions.any(axis=1))
+    stories = np.flatnonzero(2 * with_action >= np.bincount(clusters))
+    if len(stories) < 2:
+        return clusters
+    problem_centres = unit(centroids(vectors, clusters)[stories])
+    action_centres = unit(centroids(actions, clusters)[stories])
+    both = np.hstack([problem_centres * (1 - ACTION_WEIGHT) ** 0.5, action_centres * ACTION_WEIGHT**0.5])
+    return _merged(clusters, stories, both, is_firm, max(SAME_STORY, similarity or 0))
+
+
+def _merged(
+    clusters: np.ndarray, chosen: np.ndarray, centres: np.ndarray, is_firm: np.ndarray, similarity: float
+) -> np.ndarray:
+    """Each mention's cluster, once those `chosen` have been clustered by their `centres`. Two firm ones stay apart."""
+    holds_firm = np.bincount(clusters, is_firm)[chosen] > 0
+    seeds = Seeds(np.where(holds_firm, chosen, UNPLACED), holds_firm)
+    merged = np.arange(clusters.max() + 1)
+    merged[chosen] = len(merged) + cluster(centres, similarity, seeds)
+    _, numbers = np.unique(merged, return_inverse=True)
+    return numbers[clusters]
 
 
 def _smoothed(vectors: np.ndarray) -> tuple[np.ndarray, float]:

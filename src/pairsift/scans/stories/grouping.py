@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pairsift.models.problem_encoder import ProblemEncoder
-from pairsift.scans.stories.clustering import cluster_problems
+from pairsift.models.problem_encoder import ProblemEncoder, as_action
+from pairsift.scans.stories.clustering import cluster_problems, merge_stories
 from pairsift.scans.stories.groups import MEMBER_COLUMNS, Group, ProblemGroups
 from pairsift.scans.stories.linkage import UNPLACED, Seeds
 from pairsift.scans.stories.mentions import Mentions
@@ -27,7 +27,7 @@ def group_mentions(
     members, vectors = _old_and_new_members(mentions, known)
     is_same_method = (known.encoder, known.similarity) == (mentions.encoder, similarity)
     members = _with_seeds(members, known.groups, keep_all=is_same_method)
-    members["cluster"] = _clusters(members, vectors, similarity)
+    members["cluster"] = _clusters(members, vectors, encoder, similarity)
 
     inherited = _inherited_numbers(members)
     new = _new_numbers(members[~members["cluster"].isin(inherited)], known.last_number)
@@ -46,12 +46,13 @@ def _no_groups(mentions: Mentions, similarity: float | None) -> ProblemGroups:
 
 
 def _old_and_new_members(mentions: Mentions, known: ProblemGroups) -> tuple[pd.DataFrame, np.ndarray]:
-    """With `app` and `vague`, and their vectors. A new member has NO_GROUP."""
+    """With `app`, `vague` and `action`, and their vectors. A new member has NO_GROUP, and an absent one no action."""
     old = known.members.assign(
+        action="",
         app=known.members["group"].map({number: group.app for number, group in known.groups.items()}),
         vague=known.members["group"].map({number: group.vague for number, group in known.groups.items()}),
     )
-    present = mentions.table[["key", "review", "app", "vague"]]
+    present = mentions.table[["key", "review", "app", "vague", "action"]]
     old_by_key = old.set_index("key")
     first_scans = old.groupby("review")["scan"].min()
     next_scan = 1 + max(old["scan"], default=0)
@@ -77,7 +78,9 @@ def _with_seeds(members: pd.DataFrame, groups: dict[int, Group], keep_all: bool)
     return members.assign(seed=members["group"].where(is_placed, UNPLACED), firm=is_placed & (is_edited | is_large))
 
 
-def _clusters(members: pd.DataFrame, vectors: np.ndarray, similarity: float | None) -> np.ndarray:
+def _clusters(
+    members: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder, similarity: float | None
+) -> np.ndarray:
     """A cluster for each member. No cluster spans two apps, and an app's vague complaints make one."""
     clusters = np.zeros(len(members), int)
     by_key = members.sort_values("key")  # so that the order of an export's rows changes nothing
@@ -86,9 +89,20 @@ def _clusters(members: pd.DataFrame, vectors: np.ndarray, similarity: float | No
         if is_vague:
             clusters[part.index] = first_free
         else:
-            seeds = Seeds(part["seed"].to_numpy(), part["firm"].to_numpy())
-            clusters[part.index] = first_free + cluster_problems(vectors[part.index], similarity, seeds)
+            clusters[part.index] = first_free + _clusters_of_app(part, vectors[part.index], encoder, similarity)
     return clusters
+
+
+def _clusters_of_app(
+    members: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder, similarity: float | None
+) -> np.ndarray:
+    seeds = Seeds(members["seed"].to_numpy(), members["firm"].to_numpy())
+    if UNPLACED not in seeds.clusters:
+        return seeds.clusters
+    has_action = (members["action"] != "").to_numpy()
+    actions = np.zeros_like(vectors)
+    actions[has_action] = encoder.vectors(members.loc[has_action, "action"].map(as_action).tolist())
+    return merge_stories(cluster_problems(vectors, similarity, seeds), vectors, actions, seeds.is_firm, similarity)
 
 
 def _inherited_numbers(members: pd.DataFrame) -> dict[int, int]:
