@@ -1,10 +1,11 @@
 """Measure a language model on duplicate reports: python -m benchmarks.llm_duplicates STEP --data DATA
 
-The first run of `test` writes requests.jsonl into a folder of its own under the one that BATCHES names. Run it again
-once responses.jsonl is beside that file.
+The first run of a later step writes requests.jsonl into a folder of its own under the one that BATCHES names. Run it
+again once responses.jsonl is beside that file.
 
 development  on other trackers, how many reports each `llm.unsure_from` asks about, and the most that asking could gain
-test         150 linked reports of HDFS among as many unlinked ones: how often the original comes first
+zookeeper    a development tracker's linked reports among as many unlinked ones: how often the original comes first
+hdfs         the same for 150 linked reports of a tracker that nothing was chosen on
 """
 
 from pathlib import Path
@@ -58,9 +59,17 @@ def development(data: Path) -> None:
             print(f"  from {least}: asks about {len(asked) / len(doubt):.2f}, and could gain {gain:.2f}")
 
 
-def test(data: Path) -> None:
-    history, scored, linked = scored_sample(data, "jira_hdfs")
-    llm = batch_options("duplicates")
+def zookeeper(data: Path) -> None:
+    compare(data, "zookeeper")
+
+
+def hdfs(data: Path) -> None:
+    compare(data, "hdfs")
+
+
+def compare(data: Path, tracker: str) -> None:
+    history, scored, linked = scored_sample(data, f"jira_{tracker}")
+    llm = batch_options(tracker)
     verdicts, usage = pick_originals(history, scored, llm)
     if not is_answered(usage):
         return
@@ -72,4 +81,4 @@ def test(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_step(__doc__, development, test)
+    run_step(__doc__, development, zookeeper, hdfs)

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import pairsift
 from pairsift.cli import cli
+from pairsift.llm.options import LlmOptions
 from pairsift.scans.duplicates.live import Match
 from pairsift.scans.duplicates.second_opinion import combine, pick_originals
 from pairsift.triage.adviser import UNANSWERED_NOTE, Adviser
@@ -43,6 +44,12 @@ def test_only_doubtful_reports_are_asked_about(stand_in):
         [4, 1, "neutral", ""],
     ]
     assert pairs["score"].tolist() == pytest.approx([0.98, 0.74, 0.05, 0.01])
+
+
+def test_at_most_half_of_many_reports_are_asked_about(tmp_path):
+    history = pd.DataFrame({"id": range(61), "text": [f"Fault {row}" for row in range(61)], "created": pd.NaT})
+    scored = pd.DataFrame({"newer": range(1, 61), "older": 0, "score": 0.5})
+    assert pick_originals(history, scored, LlmOptions(model="big", batch=tmp_path))[1].requests == 30
 
 
 def test_a_pick_outside_the_shortlist_changes_nothing(stand_in):

@@ -14,6 +14,7 @@ from pairsift.llm.usage import Usage
 CANDIDATES = 10
 CANDIDATE_TOKENS = 180  # and twice as many for the report itself
 LEADER_WEIGHT = 0.1
+ALWAYS_ALLOWED = 20  # reports; beyond that, at most half are asked about
 THRESHOLD = 0.5
 RELATED_THRESHOLD = 0.2
 PAIR = ["newer", "older"]
@@ -37,6 +38,8 @@ def pick_originals(history: pd.DataFrame, scored: pd.DataFrame, llm: LlmOptions)
     shortlists = scored.groupby("newer").head(CANDIDATES)
     doubt = doubts(shortlists)
     unsure = doubt.index[doubt >= llm.unsure_from]
+    if llm.unsure_from > 0:  # some trackers' scores, and some models', run higher than others
+        unsure = unsure[: max(ALWAYS_ALLOWED, len(doubt) // 2)]
     # In filing order, so that a request stays the same when the scores shift a little.
     candidates_of = shortlists[shortlists["newer"].isin(unsure)].groupby("newer")["older"].agg(sorted)
     answers, usage = ask(DUPLICATES, [_question(history, row, candidates_of[row], llm) for row in unsure], llm)
