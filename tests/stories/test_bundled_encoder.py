@@ -50,13 +50,14 @@ def test_a_rerun_of_the_command_keeps_groups_and_finds_the_planted_problem(sampl
     reviews = pd.read_csv(samples / "reviews.csv").query("app == 'Ledgerfern'")
     before, _ = scan(reviews[reviews.version != "5.0.0"])
     store.rename_group(tmp_path / "out", 1, "Our worst bug")
-    french = {"review_id": "F1", "app": "Ledgerfern", "text": "L'appli plante dès que j'ajoute un reçu."}
+    french = {"review_id": "F1", "app": "Ledgerfern", "text": "Je ne reçois jamais le code de vérification par SMS."}
     after, printed = scan(pd.concat([reviews, pd.DataFrame([french])]), "--action", "I attach a receipt")
 
     leading = before[before.group <= 5]
     assert len(leading.merge(after, on=["review_id", "problem", "group"])) == len(leading)
     assert set(after.name[after.group == 1]) == {"Our worst bug"}
+    in_french_reviews_group = after[after.group == after.group[after.review_id == "F1"].item()]
+    assert "no code arrives" in set(in_french_reviews_group.problem)
     [jump] = pd.read_parquet(tmp_path / "out/stages/story_scan/jumps.parquet").itertuples()
     assert (jump.first, jump.state) == ("5.0.0", "rising")
-    assert after.group[after.review_id == "F1"].item() == jump.group
     assert after.name[after.group == jump.group].iloc[0] in printed.split("\n\n")[1]

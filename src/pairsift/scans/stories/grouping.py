@@ -1,5 +1,7 @@
 """Put each app's mentions into groups, going on from those that earlier scans made."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -35,7 +37,7 @@ def group_mentions(
 
     kept = {*inherited.values(), *(number for number, group in known.groups.items() if group.edited_by)}
     groups = {number: known.groups[number] for number in sorted(kept)}
-    groups |= _new_groups(mentions, members[members["cluster"].isin(new)], encoder)
+    groups |= _new_groups(mentions, members[members["cluster"].isin(new)], encoder, groups.values())
     last_number = known.last_number + len(new)
     return ProblemGroups(groups, members[MEMBER_COLUMNS], vectors, mentions.encoder, similarity, last_number)
 
@@ -125,11 +127,13 @@ def _new_numbers(members: pd.DataFrame, last_number: int) -> dict[int, int]:
     return {number: last_number + rank for rank, number in enumerate(ranked.index, start=1)}
 
 
-def _new_groups(mentions: Mentions, members: pd.DataFrame, encoder: ProblemEncoder) -> dict[int, Group]:
+def _new_groups(
+    mentions: Mentions, members: pd.DataFrame, encoder: ProblemEncoder, others: Iterable[Group]
+) -> dict[int, Group]:
     numbers = members[~members["vague"]].set_index("key")["group"]
     is_to_name = mentions.table["key"].isin(numbers.index).to_numpy()
     to_name = mentions.table[is_to_name].join(numbers, on="key")
-    names = name_groups(to_name, mentions.vectors[is_to_name], encoder)
+    names = name_groups(to_name, mentions.vectors[is_to_name], encoder, others)
     groups = {}
     for first in members.drop_duplicates("group").sort_values("group").itertuples():
         # A group can be all of reviews that this export lacks, if the settings have changed.

@@ -5,12 +5,14 @@ The phrase is a reviewer's own, or one of the names that the encoder was trained
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from pairsift.models.problem_encoder import ProblemEncoder, alone, unit
 from pairsift.scans.stories.actions import SUBJECT, leading_actions
+from pairsift.scans.stories.groups import Group
 from pairsift.scans.stories.linkage import centroids
 from pairsift.scans.stories.phrases import clauses, heading, topic_words
 from pairsift.scans.stories.quoting import shortened
@@ -34,8 +36,13 @@ FOREIGN_PENALTY = 0.25
 VAGUENESS_PENALTY = 0.3
 
 
-def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder) -> dict[int, str]:
-    """A name for each `group` of `mentions`, which are rows of `Mentions.table` with a vector each."""
+def name_groups(
+    mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder, others: Iterable[Group]
+) -> dict[int, str]:
+    """A name for each `group` of `mentions`, which are rows of `Mentions.table` with a vector each.
+
+    `others` are the groups that have names already.
+    """
     if mentions.empty:
         return {}
     positions, numbers = pd.factorize(mentions["group"])
@@ -52,9 +59,7 @@ def name_groups(mentions: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEnc
     fit = centrality(read_alone, centres, rivals["position"].to_numpy()) - VAGUENESS_PENALTY * vagueness
     candidates.loc[has_rivals, "merit"] += fit
 
-    best = candidates.sort_values(["merit", "name"], ascending=[False, True]).drop_duplicates("position")
-    names = [shortened(name[:1].upper() + name[1:], LONGEST_NAME) for name in best["name"].tolist()]
-    named = dict(zip(numbers[best["position"]].tolist(), names, strict=True))
+    named = _distinct_names(candidates.assign(group=numbers[candidates["position"]]), mentions, others)
     return named | {group: _with_action(named[group], action) for group, action in _usual_actions(mentions, encoder)}
 
 
@@ -121,6 +126,19 @@ def _form(name: str, is_english: bool, common: dict[str, float] | None) -> float
 
 def _coverage(name: str, common: dict[str, float]) -> float:
     return sum(COVERAGE_BONUS * common[word] if word in common else -RARE_WORD_PENALTY for word in topic_words(name))
+
+
+def _distinct_names(candidates: pd.DataFrame, mentions: pd.DataFrame, others: Iterable[Group]) -> dict[int, str]:
+    """Each group's best name that its app does not use yet, if it has one. Lower numbers choose first."""
+    apps = mentions.groupby("group")["app"].first().to_dict()
+    taken = {(group.app, group.name.lower()) for group in others}
+    best_first = candidates.sort_values(["merit", "name"], ascending=[False, True])
+    named = {}
+    for group, phrases in best_first.groupby("group")["name"].agg(list).items():
+        names = [shortened(phrase[:1].upper() + phrase[1:], LONGEST_NAME) for phrase in phrases]
+        named[group] = next((name for name in names if (apps[group], name.lower()) not in taken), names[0])
+        taken.add((apps[group], named[group].lower()))
+    return named
 
 
 def _usual_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> list[tuple[int, str]]:

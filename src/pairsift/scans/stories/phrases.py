@@ -11,6 +11,7 @@ _CONNECTIVES = r"(?:(?:and|but|so|now|then|also|just|still)\s+)*"
 _VERB = r"(?:\w+ly |still |just |always )?(?:can|could|ke[ep]|won|do|did|never|crash|free)"
 _SUBJECT_BEFORE_VERB = rf"(?:i|it|you|we|they)\s+(?={_VERB})"
 _OPENING = re.compile(rf"(?i)^{_CONNECTIVES}(?:{_SUBJECT_BEFORE_VERB}|(?:the|this|my|your|a|an)\s+)?{_CONNECTIVES}")
+_LOOSE_END = re.compile(r"(?i)(?<!log)(?<!sign)(?<!turn)\s+(?:on|to|for|with|of|the|a|and)$")
 # They join a phrase together, or say that something is wrong without saying what.
 _EMPTY_WORDS = frozenset(
     words(
@@ -34,7 +35,7 @@ def clauses(text: str) -> list[str]:
 
 
 def heading(phrase: str) -> str:
-    """Without the words that open a clause but not a heading, and without shouting."""
+    """Without the words that open or join a clause but not a heading, and without shouting."""
     phrase = re.sub('["“”]', "", phrase.replace("’", "'")) or phrase
-    bare = _OPENING.sub("", phrase).strip(" .,;:!?") or phrase
+    bare = _LOOSE_END.sub("", _OPENING.sub("", phrase).strip(" .,;:!?")) or phrase
     return bare.lower() if bare.isupper() and " " in bare else bare
