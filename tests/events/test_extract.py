@@ -128,7 +128,8 @@ def test_a_users_labels_move_the_boundary(tmp_path):
     phrases = ["I renamed my playlist", "the app crashes"]
     assert chosen_classifier(TAGGER).classes(phrases) == ["action", "problem"]
     assert chosen_classifier(options).classes(phrases) == ["neither", "problem"]
-    assert extract(reviews(TEXTS), options).pairs["action"].tolist() == ["I pick a large folder"]
+    assert pairs_of(TEXTS[0]) and not pairs_of(TEXTS[0], options)
+    assert len(pairs_of("It crashes when I try to log in.", options)) == 1
 
 
 def test_labels_need_every_class(tmp_path):

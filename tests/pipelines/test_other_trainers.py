@@ -7,8 +7,11 @@ from mlflow import MlflowClient
 import pairsift
 from pairsift.core.errors import PairsiftError
 from pairsift.events.extract import REVIEW_COLUMNS, extract
-from pairsift.events.models import chosen_classifier
 from pairsift.events.options import EventOptions
+from pairsift.models.storage import save_model
+from pairsift.models.tagger_options import TaggerOptions
+from pairsift.pipelines.train_events import pipeline as train_events
+from pairsift.pipelines.train_tagger import pipeline as train_tagger
 from pairsift.runs.session import run_pipeline
 
 UNTRACKED = {"tracking": {"enabled": False}}
@@ -35,8 +38,8 @@ def test_a_ranker_needs_links(tmp_path, samples):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    """A working folder with a corpus that cites public reviews. In its labels, actions and problems change places."""
+def corpus(tmp_path):
+    """The inputs of a pipeline that learns from reviews. In the labels, actions and problems change places."""
     verbs, things = ["open", "share", "print", "delete"], ["file", "photo", "note", "song", "page", "map"]
     stories = [
         (f"I {verb} a {thing}", f"the {other} crashes") for verb in verbs for thing in things for other in things
@@ -48,35 +51,37 @@ def project(tmp_path, monkeypatch):
     labels = labels.assign(review_id=public["review_id"], name="crash")
     clauses = labels.assign(start=labels["action_start"], end=labels["action_end"], label="action")
 
-    (tmp_path / "data" / "public" / "reviews").mkdir(parents=True)
-    public.to_parquet(tmp_path / "data" / "public" / "reviews" / "low_star_reviews.parquet")
-    (tmp_path / "corpus").mkdir()
-    labels.to_csv(tmp_path / "corpus" / "labels_1.csv", index=False)
-    clauses.to_csv(tmp_path / "corpus" / "clauses.csv", index=False)
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+    labels.to_csv(tmp_path / "labels_1.csv", index=False)
+    clauses.to_csv(tmp_path / "clauses.csv", index=False)
+    return {"review_corpus_files": [tmp_path], "public_reviews": public, "params:events": EventOptions()}
 
 
-def test_a_tagger_is_trained_measured_on_another_app_and_used(project):
-    tagger = {"epochs": 4, "batch_size": 8, "adapter_rank": 4, "learning_rate": 0.003}
-    run_pipeline("train_tagger", project / "tagger", {"input": "corpus", "tagger": tagger, **UNTRACKED})
-    metrics = json.loads((project / "tagger" / "metrics.json").read_text())
-    assert metrics["reviews"] == 72 and metrics["story_recall"] > 0.9
-    stages = project / "tagger" / "stages"
-    trained, held_out = (pd.read_parquet(stages / f"{name}_reviews.parquet") for name in ("training", "held_out"))
-    assert not set(trained["app"]) & set(held_out["app"])
+def results_of(pipeline, inputs):
+    """Every dataset of a run in memory, since the catalog's public reviews are not in the repository."""
+    datasets = dict(inputs)
+    for node in pipeline.create_pipeline().nodes:
+        datasets |= node.run({name: datasets[name] for name in node.inputs})
+    return datasets
 
+
+def test_a_tagger_is_trained_measured_on_another_app_and_used(corpus, tmp_path):
+    options = TaggerOptions(batch_size=8, adapter_rank=4, learning_rate=0.003)
+    results = results_of(train_tagger, corpus | {"params:tagger": options, "params:seed": 0})
+    assert results["metrics"]["reviews"] == 72 and results["metrics"]["story_recall"] > 0.9
+    assert not set(results["training_reviews"]["app"]) & set(results["held_out_reviews"]["app"])
+
+    save_model(results["model"], tmp_path / "tagger")
     review = pd.DataFrame({"text": ["When I open a song, the map crashes."]} | dict.fromkeys(REVIEW_COLUMNS, ""))
-    pairs = extract(review, EventOptions(model=str(project / "tagger"))).pairs
+    pairs = extract(review, EventOptions(model=str(tmp_path / "tagger"))).pairs
     assert pairs[["action", "problem"]].to_numpy().tolist() == [["the map crashes", "I open a song"]]
 
 
-def test_an_event_classifier_learns_from_the_corpus_and_the_written_phrases(project, samples, monkeypatch):
+def test_an_event_classifier_learns_from_the_corpus_and_the_written_phrases(corpus, tmp_path, samples, monkeypatch):
     written = pd.read_csv(samples / "events.csv").query("label == 'neither'").head(60)
     problems = pd.DataFrame({"text": [f"I press button {number}" for number in range(40)], "label": "problem"})
-    pd.concat([written, problems]).to_csv(project / "events.csv", index=False)
-    monkeypatch.setattr("pairsift.pipelines.train_events.nodes.BUNDLED_EVENTS", project / "events.csv")
-    run_pipeline("train_events", project / "events", {"input": "corpus", **UNTRACKED})
-    assert json.loads((project / "events" / "metrics.json").read_text())["accuracy"] > 0.8
-    classifier = chosen_classifier(EventOptions(rules="caspar", model=str(project / "events")))
-    assert classifier.classes(["the app crashes", "I press a button"]) == ["action", "problem"]
+    actions = pd.DataFrame({"text": ["the app crashes"], "label": "action"})
+    pd.concat([written, problems, actions]).to_csv(tmp_path / "events.csv", index=False)
+    monkeypatch.setattr("pairsift.pipelines.train_events.nodes.BUNDLED_EVENTS", tmp_path / "events.csv")
+    results = results_of(train_events, corpus)
+    assert results["metrics"]["accuracy"] > 0.8
+    assert results["model"].classes(["the list crashes", "I press a button"]) == ["action", "problem"]

@@ -12,7 +12,7 @@ from pairsift.models.event_classifier import EVENT_LABELS, EventClassifier
 from pairsift.models.storage import BUNDLED, SavedModel, load_event_classifier, load_model, load_tagger, save_model
 from pairsift.models.tagger import SpanTagger
 from pairsift.readers.events import read_event_labels
-from pairsift.storage.cache import cache_dir, code_version, digest
+from pairsift.storage.cache import cache_path, code_version, digest
 from pairsift.storage.files import replacing
 
 BUNDLED_EVENTS = Path(__file__).parents[1] / "samples" / "events.csv"
@@ -53,7 +53,7 @@ def chosen_classifier(options: EventOptions, model: EventModel | None = None) ->
     events = read_all_classes(Path(options.labels_file)) if options.labels_file else None
     starting_point = [fingerprint(options.checkpoint), fingerprint(model.encoder.checkpoint), model.head]
     key = digest(starting_point, events, options.seed, code_version("models/event_training.py"))
-    folder = cache_dir() / "events" / key
+    folder = cache_path("events", key)
     if not folder.is_dir():
         with replacing(folder) as draft:
             save_model(_trained(model, events, options), draft)
