@@ -43,7 +43,7 @@ def _words(text: str, tokens: Tokens, token_ends: list[int]) -> Words:
     reached = np.maximum.accumulate(token_ends)  # a special token's offsets are zero
     spans = [(0, 0), *(word.span() for word in _WORD.finditer(text) if word.start() < reached[-1])]
     start, end = np.array(spans).T
-    first_token = np.searchsorted(reached, start, side="right")
+    first_token = np.array(np.searchsorted(reached, start, side="right"))
     first_token[0] = 0
     is_stop = np.array([text[first:last] in _SENTENCE_ENDS for first, last in spans])
     follows_a_stop = np.append(False, is_stop[:-1])

@@ -34,7 +34,9 @@ def own_evidence(options: EventOptions, model: EventModel | None = None) -> Evid
 
     def odds_ratios(phrases: list[str]) -> pd.DataFrame:
         after, before = own.probabilities(phrases), bundled.probabilities(phrases)
-        return (after / (1 - after)) / (before / (1 - before))
+        ratios = (after / (1 - after)) / (before / (1 - before))
+        # Further training moves every probability a little, which says nothing unless the verdict changes.
+        return ratios.where((after > 0.5) != (before > 0.5), 1.0)
 
     return odds_ratios
 

@@ -96,11 +96,15 @@ def _reweighted(tags: list[list[TaggedProblem]], texts: list[str], evidence: Evi
 
     def reweighted(tag: TaggedProblem, text: str) -> TaggedProblem:
         return tag._replace(
-            p_problem=_with_odds_times(min(tag.p_problem, SUREST), ratios["problem"][tag.problem_in(text)]),
-            p_action=_with_odds_times(min(tag.p_action, SUREST), ratios["action"][tag.action_in(text)]),
+            p_problem=_with_evidence(tag.p_problem, ratios["problem"][tag.problem_in(text)]),
+            p_action=_with_evidence(tag.p_action, ratios["action"][tag.action_in(text)]),
         )
 
     return [[reweighted(tag, text) for tag in review_tags] for text, review_tags in zip(texts, tags, strict=True)]
+
+
+def _with_evidence(probability: float, ratio: float) -> float:
+    return _with_odds_times(min(probability, SUREST) if ratio < 1 else probability, ratio)
 
 
 def _with_odds_times(probability: float, ratio: float) -> float:

@@ -22,6 +22,7 @@ SCALE = 20.0  # unit vectors are too short for a fresh head to learn from in a f
 FROM_CHECKPOINT = Schedule(epochs=4, learning_rate=1e-3)
 # Gentler, so that a user's labels move the boundary without undoing what the model knows.
 FROM_MODEL = Schedule(epochs=3, learning_rate=5e-4)
+LEAST_EVENTS = 800  # fewer are topped up with earlier ones, or a lopsided file would wipe out a class
 
 
 def fit_event_classifier(events: pd.DataFrame, checkpoint: str, seed: int) -> EventClassifier:
@@ -34,7 +35,9 @@ def adapt_event_classifier(
     model: EventClassifier, events: pd.DataFrame, earlier_events: pd.DataFrame, seed: int
 ) -> EventClassifier:
     """A classifier that goes on from `model`, which was trained on `earlier_events`."""
-    encoder, head = _tune(events, model.encoder.checkpoint, model.head, FROM_MODEL, seed)
+    shortfall = min(max(0, LEAST_EVENTS - len(events)), len(earlier_events))
+    mixed = pd.concat([events, earlier_events.sample(shortfall, random_state=seed)])
+    encoder, head = _tune(mixed, model.encoder.checkpoint, model.head, FROM_MODEL, seed)
     return EventClassifier(encoder, head, *_fit_sieve(pd.concat([earlier_events, events])))
 
 

@@ -1,6 +1,7 @@
 """Nodes of `train_tagger`."""
 
 import logging
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -46,4 +47,4 @@ def measure_on_unseen_apps(
     result_log.info(
         "In unseen apps, %.0f%% of the stories are found, and %.0f%% of the pairs are as labelled", *figures
     )
-    return metrics, {"figures": dict(metrics), "tags": {"held_out_apps": ", ".join(sorted(set(labels["app"])))}}
+    return metrics, {"figures": cast(dict, metrics), "tags": {"held_out_apps": ", ".join(sorted(set(labels["app"])))}}
