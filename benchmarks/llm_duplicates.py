@@ -53,7 +53,7 @@ def development(data: Path) -> None:
         mendable = right_within(scored, CANDIDATES, linked) & ~first
         doubt = doubts(scored.groupby("newer").head(CANDIDATES))
         print(f"{tracker}: {first.mean():.2f} first, and {mendable.mean():.2f} lower in the shortlist")
-        for least in (0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3):
+        for least in (0.03, 0.04, 0.05, 0.055, 0.06, 0.08, 0.1, 0.2):
             asked = doubt.index[doubt >= least]
             gain = (mendable & mendable.index.isin(asked)).mean()
             print(f"  from {least}: asks about {len(asked) / len(doubt):.2f}, and could gain {gain:.2f}")
