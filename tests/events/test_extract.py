@@ -125,11 +125,11 @@ def test_a_users_labels_move_the_boundary(tmp_path):
     own = pd.DataFrame({"text": [f"I rename a {name}" for name in lists] * 12, "label": "neither"})
     pd.concat([own, pd.read_csv(BUNDLED_EVENTS).sample(96, random_state=0)]).to_csv(tmp_path / "own.csv", index=False)
     options = EventOptions(labels_file=str(tmp_path / "own.csv"))
-    phrases = ["I renamed my playlist", "the app crashes"]
+    phrases = ["I rename a song", "the app crashes"]
     assert chosen_classifier(TAGGER).classes(phrases) == ["action", "problem"]
     assert chosen_classifier(options).classes(phrases) == ["neither", "problem"]
-    assert pairs_of(TEXTS[0]) and not pairs_of(TEXTS[0], options)
-    assert len(pairs_of("It crashes when I try to log in.", options)) == 1
+    assert extract(reviews(TEXTS), TAGGER).pairs["review_id"].tolist() == ["r0", "r4"]
+    assert extract(reviews(TEXTS), options).pairs["review_id"].tolist() == ["r4"]
 
 
 def test_labels_need_every_class(tmp_path):

@@ -22,7 +22,7 @@ SCALE = 20.0  # unit vectors are too short for a fresh head to learn from in a f
 FROM_CHECKPOINT = Schedule(epochs=4, learning_rate=1e-3)
 # Gentler, so that a user's labels move the boundary without undoing what the model knows.
 FROM_MODEL = Schedule(epochs=3, learning_rate=5e-4)
-LEAST_EVENTS = 800  # fewer are topped up with earlier ones, or a lopsided file would wipe out a class
+LEAST_EVENTS = 400  # fewer are topped up with earlier ones, or a lopsided file would wipe out a class
 
 
 def fit_event_classifier(events: pd.DataFrame, checkpoint: str, seed: int) -> EventClassifier:
