@@ -303,6 +303,11 @@ linked_reports:
   filepath: ${_stages}/linked_reports.parquet
   metadata: {<<: *intermediate, mlflow: dataset}
 
+judged_pairs:
+  <<: *table
+  filepath: ${_stages}/judged_pairs.parquet
+  metadata: *intermediate
+
 encoder_texts:
   <<: *table
   filepath: ${_stages}/encoder_texts.parquet

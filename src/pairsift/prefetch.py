@@ -33,7 +33,7 @@ NEEDS = {
     "stories": Needs((*_EXTRACTION, (BUNDLED / "problems" / "english", "encoder"))),
     "caspar": Needs(((BUNDLED / "events" / "encoder", "encoder"),), (_PARSER,)),
     "conflicts": Needs(((BUNDLED / "conflicts" / "retriever", "encoder"), *_JUDGES)),
-    "duplicates": Needs(((ENCODER, "encoder"),)),
+    "duplicates": Needs(((BUNDLED / "duplicates" / "encoder", "encoder"),)),
     "languages": Needs(((BUNDLED / "problems" / "multilingual", "encoder"), (MULTILINGUAL_ENCODER, "encoder"))),
     "train-stories": Needs((*_EXTRACTION, (ENCODER, "encoder"), (LARGE_ENCODER, "encoder")), (_WORD_VECTORS,)),
     "train-conflicts": Needs(((ENCODER, "encoder"), (INFERENCE, "classifier"), *_JUDGES), (_WORD_VECTORS,)),

@@ -1,5 +1,4 @@
 import json
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,10 @@ from scipy.special import logit
 
 from pairsift.core.errors import PairsiftError
 from pairsift.models.ranker import Ranker
-from pairsift.readers.options import ReadOptions
-from pairsift.readers.reports import read_reports
-from pairsift.scans.duplicates import clues
+from pairsift.models.storage import load_model
+from pairsift.review.marks import reviewed_rows, write_for_review
+from pairsift.scans.duplicates import approximate, clues
+from pairsift.scans.duplicates import scan as listing
 from pairsift.scans.duplicates.options import DuplicateOptions
 from pairsift.scans.duplicates.recall import recall_summary
 from pairsift.scans.duplicates.scan import list_findings
@@ -19,16 +19,6 @@ from pairsift.scans.duplicates.scoring import score_candidates
 from pairsift.web.duplicates import duplicates_page
 
 OPTIONS = DuplicateOptions()
-
-
-@pytest.fixture(scope="module")
-def reading():
-    return read_reports([Path(str(files("pairsift") / "samples/tracker.csv"))], ReadOptions())
-
-
-@pytest.fixture(scope="module")
-def reports(reading):
-    return reading.table
 
 
 def scan(reports, options=OPTIONS, since=None, top=None, model=None, marks=None):
@@ -169,3 +159,64 @@ def test_page_searches_and_shows_text_as_text(reading, reports, open_page, tmp_p
     assert title in row.inner_text()
     row.locator("summary").first.click()
     assert reports["body"][7][:30] in row.inner_text()
+
+
+def test_the_labels_of_the_sample_tracker_agree_with_its_links(reports):
+    result = scan(reports, DuplicateOptions(learn_from_links=False))
+    recall = result.summary["recall"]
+    assert recall["at_threshold"]["recall"] >= 1 / 3
+    assert recall["at_least_related"]["recall"] >= 0.75
+    linked = reports.set_index("id")["duplicates"]
+    found = result.pairs[result.pairs["label"] == "duplicate"]
+    assert np.mean([b in linked[a].split() for a, b in zip(found["id_a"], found["id_b"], strict=True)]) >= 0.8
+    assert result.pairs["label"].drop_duplicates().tolist() == ["duplicate", "related"]
+
+
+def test_a_reports_own_outcome_never_changes_its_scores(reports):
+    last = reports["id"].iloc[-1]
+    outcome = {"status": "Closed", "resolution": "Duplicate", "closed": reports["created"].max() + pd.Timedelta("1h")}
+    decided = pd.concat([reports[:-1], reports[-1:].assign(**outcome)])
+    assert scores(scan(decided, top=3), [last]) == scores(scan(reports, top=3), [last])
+
+
+def test_an_original_that_was_still_open_is_likelier(reports):
+    reports = reports.assign(duplicates="")
+    (newer, older), score = list(scores(scan(reports, top=1)).items())[20]
+    all_closed = reports.assign(closed=reports["created"])
+    assert scores(scan(all_closed, top=1))[newer, older] == pytest.approx(score)
+    one_open = scan(all_closed.assign(closed=reports["created"].where(reports["id"] != older)), top=1)
+    assert scores(one_open)[newer, older] > score
+    regression = one_open.pairs.query("label == 'duplicate'").set_index("id_b")["possible_regression"]
+    assert regression.tolist() == (regression.index != older).tolist()
+
+
+@pytest.mark.parametrize("most_whole_pairs", [5000, 10])
+def test_marks_settle_pairs_whether_the_sheet_has_whole_texts_or_openings(
+    reports, tmp_path, monkeypatch, most_whole_pairs
+):
+    monkeypatch.setattr(listing, "MOST_WHOLE_PAIRS", most_whole_pairs)
+    monkeypatch.setattr(listing, "OPENING_CHARACTERS", 60)
+    first = scan(reports[:40], top=2)
+    write_for_review(first.pairs, tmp_path / "pairs.csv")
+    sheet = pd.read_csv(tmp_path / "pairs.csv", dtype=str)
+    assert (sheet["text_a"].tail(10).str.len().max() < 70) == (most_whole_pairs == 10)
+    sheet.loc[sheet.index[-2:], "reviewed_label"] = ["related", "duplicate"]
+    sheet.to_csv(tmp_path / "pairs.csv", index=False)
+    second = scan(reports[:40], top=2, marks=reviewed_rows(tmp_path / "pairs.csv"))
+    related, confirmed = list(scores(first))[-2:]
+    assert not {related, confirmed} & set(scores(second))
+    assert second.clusters.set_index("id")["cluster"][list(confirmed)].nunique() == 1
+
+
+def test_the_approximate_search_finds_the_exact_ones_best(reports, monkeypatch):
+    exact = scores(scan(reports, top=1))
+    for name, value in {"EXACT_UP_TO": 0, "RECENT": 5, "NOMINEES": 40}.items():
+        monkeypatch.setattr(approximate, name, value)
+    monkeypatch.setattr("pairsift.scans.duplicates.scoring.QUERIES_PER_BLOCK", 32)
+    assert len(set(exact) & set(scores(scan(reports, top=1)))) >= 0.97 * len(exact)
+
+
+def test_a_ranker_that_was_saved_without_a_network_still_ranks(reports):
+    summary = scan(reports, model=load_model(Path(__file__).parent / "linear_ranker")).summary
+    assert summary["threshold"] == 0.15
+    assert summary["recall"]["top"]["10"] > 0.9

@@ -20,6 +20,7 @@ MOST_ADAPTATION = 2000
 LEADING_FEATURES = ("own_meaning", "meaning", "bm25")  # the network sees by how much a candidate leads in these
 LOWEST_LOGIT = -12.0  # also stands for a rival where there is none
 RIVALS = 10
+LARGE_TRACKER = 3000  # reports
 ENCODER_FOLDER = "encoder"
 LINEAR_THRESHOLDS = np.array([0.15, 0.02])  # of a ranker that was saved without a network
 
@@ -28,7 +29,7 @@ class Adaptation(NamedTuple):
     """The linear weights for the reports that come `after` some position."""
 
     after: int
-    weights: np.ndarray
+    weights: np.ndarray  # and last a constant
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Ranker:
     mean: np.ndarray  # of true links, so that other weights leave their typical logit where it was
     deviation: np.ndarray
     weights: np.ndarray
-    thresholds: np.ndarray  # the scores from which a pair is a duplicate, and related
+    thresholds: np.ndarray  # the scores from which a pair is a duplicate and, in a large tracker, related
     network: Network | None = None
     calibration: np.ndarray | None = None  # in place of a network: for the logit, its log softmax, and a constant
 
@@ -69,19 +70,31 @@ class Ranker:
         """Each report is ranked by the last of the `adaptations` that it comes after, or by the model's own weights."""
         newer = candidates["newer"].to_numpy()
         values = self.standardised(candidates)
-        choices = np.array([self.weights, *(adaptation.weights for adaptation in adaptations)], np.float32)
+        choices = np.array(
+            [np.append(self.weights, 0), *(adaptation.weights for adaptation in adaptations)], np.float32
+        )
         chosen = np.searchsorted([adaptation.after for adaptation in adaptations], newer)
-        logits = np.vecdot(values, choices[chosen])
+        logits = np.vecdot(values, choices[chosen, :-1]) + choices[chosen, -1]
         if self.network:
             return expit(self.network.log_odds(network_inputs(candidates, values, logits)).astype(float))
         assert self.calibration is not None
         by_logit, by_share, constant = self.calibration
         return expit(by_logit * logits + by_share * _log_softmax_by_report(logits, newer) + constant)
 
+    def thresholds_for(self, reports: int) -> tuple[float, float]:
+        """The `thresholds` in a tracker of this size. In a small one, the nearest reports have less in common."""
+        duplicate, related = self.thresholds.tolist()
+        smallness = max(1, LARGE_TRACKER / reports)
+        return duplicate, min(related * smallness**0.75, duplicate / 2)
+
     def adapted(self, candidates: pd.DataFrame, last: int) -> Adaptation:
         """What the links of the reports up to position `last` teach. `same_bug` marks their originals."""
         known = candidates[candidates["newer"] <= last]
-        return Adaptation(last, fit_weights(self, known, ADAPTATION_L2))
+        weights = fit_weights(self, known, ADAPTATION_L2)
+        # Links teach which candidate is best, and not how good it is: on average its logit stays where it was.
+        logits = pd.DataFrame(self.standardised(known) @ np.column_stack([self.weights, weights]))
+        before, after = logits.groupby(known["newer"].to_numpy()).max().mean().fillna(0)
+        return Adaptation(last, np.append(weights, before - after))
 
     def with_bias(self, log_odds: float) -> "Ranker":
         """The same ranking, with this added to the log odds of every score."""

@@ -10,7 +10,7 @@ from torch.nn.functional import logsigmoid
 
 from pairsift.models.ranker import ADAPTATION_L2, Network, Ranker, fit_weights, network_inputs
 
-THRESHOLDS = np.array([0.45, 0.04])
+THRESHOLDS = np.array([0.5, 0.008])
 LINEAR_L2 = 15.0
 NETWORK_L2 = 12.0
 DIRECT_L2 = 120.0

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
-from pairsift.encoders.checkpoints import ENCODER, checkpoint_folder
+from pairsift.encoders.checkpoints import ENCODER, MULTILINGUAL_ENCODER, checkpoint_folder
 from pairsift.encoders.pretrained import FrozenNetwork
 from pairsift.encoders.runtime import Runtime, load_runtime, runtime_identity
 from pairsift.features.prose import MAX_TOKENS, prose
@@ -17,12 +17,12 @@ from pairsift.features.terms import hashes
 from pairsift.readers.language import is_english
 from pairsift.storage.cache import digest
 
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+SPELLING_WEIGHT = 0.4  # beside a multilingual vector, which alone finds texts of one language too much alike
 # Names from code mislead a language identifier, so it is asked only about a text with one of these signs.
 _FOREIGN_SIGN = re.compile(
-    r"[\u00c0-\u024f\u0370-\u1eff\u3040-\ud7ff]|\b(?:und|nicht|kein\w*|beim?|nach|wird|werden|ist|das|der|auf|mit|von|"
-    r"les?|pas|une|est|dans|sur|lors|avec|pour|du|el|los|las|que|una|del|al|con|por|para|se|non|il|di|che|nao|ao|em|"
-    r"niet|het|een|van|bij|nie|przy|inte|ikke|och|bir|tidak|yang|saat)\b"
+    r"[\u00c0-\u024f\u0370-\u1eff\u3040-\ud7ff]|\b(?:und|nicht|kein\w*|beim?|nach|wird|werden|ist|das|auf|von|"
+    r"les|pas|une|dans|sur|lors|avec|pour|el|los|las|que|una|por|para|che|della|nao|"
+    r"niet|het|een|bij|nie|przy|inte|ikke|och|bir|tidak|yang|saat)\b"
 )
 # Bengali to Sinhala less Gujarati, Lao, Tibetan, and Ethiopic to Mongolian: neither encoder has learnt these scripts.
 _UNKNOWN_SCRIPT = re.compile(r"[\u0700-\u07ff\u0980-\u0a7f\u0b00-\u0dff\u0e80-\u0fff\u1200-\u18af]")
@@ -61,13 +61,12 @@ class ReportEncoder:
         is_unreadable = np.array([_is_unreadable(text) for text in texts])
         # The empty text gives the vectors' width, and costs next to nothing.
         vectors = self._run(self.english, np.where(is_foreign | is_unreadable, "", texts), remember)
+        for row in np.flatnonzero(is_foreign | is_unreadable):
+            vectors[row] = _spelling_vector(texts[row], vectors.shape[1])
         is_foreign = is_foreign & ~is_unreadable
         if is_foreign.any() and self._multilingual:
-            vectors[is_foreign] = _unit(self._run(self._multilingual, texts[is_foreign], remember) @ self.bridge)
-        else:
-            is_unreadable |= is_foreign
-        for row in np.flatnonzero(is_unreadable):
-            vectors[row] = _spelling_vector(texts[row], vectors.shape[1])
+            meanings = _unit(self._run(self._multilingual, texts[is_foreign], remember) @ self.bridge)
+            vectors[is_foreign] = _unit(meanings + SPELLING_WEIGHT * vectors[is_foreign])
         return vectors
 
     def _run(self, network: FrozenNetwork, texts: np.ndarray, remember: bool) -> np.ndarray:
@@ -82,16 +81,16 @@ class ReportEncoder:
         if self.bridge is None:
             return None
         try:
-            checkpoint_folder(MULTILINGUAL)
+            checkpoint_folder(MULTILINGUAL_ENCODER)
         except PairsiftError as error:  # one such report must not stop a scan on a machine without a network
             log.warning("Reports that are not in English are compared by their spelling alone. %s", error)
             return None
-        return FrozenNetwork(MULTILINGUAL, "encoder", MAX_TOKENS)
+        return FrozenNetwork(MULTILINGUAL_ENCODER, "encoder", MAX_TOKENS)
 
 
 def fit_bridge(english: FrozenNetwork, texts: list[str]) -> np.ndarray:
     """The rotation that best takes the multilingual vectors of these English texts to the `english` encoder's."""
-    multilingual = FrozenNetwork(MULTILINGUAL, "encoder", MAX_TOKENS).run(texts)
+    multilingual = FrozenNetwork(MULTILINGUAL_ENCODER, "encoder", MAX_TOKENS).run(texts)
     left, _, right = np.linalg.svd(multilingual.T @ english.run(texts), full_matrices=False)
     return (left @ right).astype(np.float32)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from pairsift.encoders.adapters import add_adapter
+from pairsift.encoders.adapters import AdaptedLinear, add_adapter
 from pairsift.encoders.checkpoints import fingerprint
 from pairsift.encoders.hardware import device
 from pairsift.encoders.networks import SentenceEncoder, disable_dropout
@@ -28,6 +28,7 @@ PASSES_OVER_DUPLICATES = 2
 TEMPERATURE = 0.05
 TEXTS_PER_CHUNK = 16
 LEAST_BODY_WORDS = 5
+KEPT_CHANGE = 0.6  # of what training changes; the rest helps little, and hurts on trackers of other kinds
 
 
 def tune_report_encoder(reports: pd.DataFrame, checkpoint: str, seed: int) -> TrainedNetwork:
@@ -58,6 +59,9 @@ def tune_report_encoder(reports: pd.DataFrame, checkpoint: str, seed: int) -> Tr
 
     key = (fingerprint(checkpoint), reports, code_version("models/report_tuning.py"))
     fit_network(encoder, np.zeros(len(batches)), batch_loss, None, SCHEDULE, seed, key)
+    for layer in encoder.modules():
+        if isinstance(layer, AdaptedLinear):
+            layer.up.data *= KEPT_CHANGE
     return TrainedNetwork.of(encoder, "encoder", MAX_TOKENS)
 
 

@@ -63,7 +63,7 @@ def adapt_duplicates_to_marks(
 ) -> tuple[pd.DataFrame, LearningSummary, Pool]:
     """The pairs with the scores that a reviewer's `marks` teach, and the pool from which a review goes on."""
     if isinstance(model, Ranker):
-        thresholds = Scoring(options, model).thresholds._asdict()
+        thresholds = Scoring(options, model).thresholds(len(reports))._asdict()
     else:
         thresholds = {"duplicate": model.calibration.threshold or 0.5}
     pairs = scored.rename(columns={"newer": "a", "older": "b"})

@@ -13,8 +13,9 @@ from pairsift.features.prose import prose
 from pairsift.models.ranker import Ranker
 from pairsift.models.report_encoder import ReportEncoder, fit_bridge
 from pairsift.models.storage import bundled_ranker
+from pairsift.readers.labels import PAIR_LABELS, read_labels
 from pairsift.readers.options import ReadOptions
-from pairsift.readers.pair_rows import PAIRS
+from pairsift.readers.pair_rows import ID_PAIRS, PAIRS
 from pairsift.readers.pairs import holds_pairs, pairs_from
 from pairsift.readers.reports import reports_from
 from pairsift.readers.tables import load_tables
@@ -26,24 +27,36 @@ from pairsift.scans.duplicates.options import DuplicateOptions, RankerOptions
 from pairsift.scans.duplicates.recall import ranking_metrics
 
 LEAST_LINKED_REPORTS = 20
+LEAST_TUNING_REPORTS = 100
 FOLDS = 3
 BRIDGE_TEXTS = 400  # titles of each tracker
 result_log = logging.getLogger("pairsift.result")
 
 
-def read_trackers(files: list[Path], options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The trackers' reports, and the texts that the encoder is tuned on: those, and the reports of any pair files."""
+def read_trackers(files: list[Path], options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The trackers' reports, the pairs of them that files of ids label, and the texts that the encoder is tuned on.
+
+    Those are the reports, and the two sides of each duplicate in any files of text pairs.
+    """
     tables = load_tables(files, options, [*PAIRS.names, *REPORTS.names])
     trackers = [table for table in tables if not holds_pairs(table, options)]
     reports = reports_from(trackers or tables, options).table
     if (count := links(in_filing_order(reports))["newer"].nunique()) < LEAST_LINKED_REPORTS:
         raise PairsiftError(f"A ranker needs {LEAST_LINKED_REPORTS} reports that link to an earlier one, not {count}.")
     # The trackers' links are kept from the encoder, or the ranker would find its vectors too good to be true.
-    texts = [reports[["title", "body", "tracker"]].assign(group=reports["id"])]
+    # So are small trackers among large ones, in which the ranker meets text that the encoder has never seen.
+    sizes = reports.groupby("tracker")["id"].transform("size")
+    taught = reports[sizes >= min(LEAST_TUNING_REPORTS, sizes.max())]
+    texts = [taught[["title", "body", "tracker"]].assign(group=taught["id"])]
+    judged = [pd.DataFrame(columns=["id_a", "id_b", "label"], dtype="str")]
     for table in tables:
-        if holds_pairs(table, options):
+        if PAIRS.fits(table, options):
             texts.append(_paired_reports(pairs_from([table], options, "duplicates").table, table.file))
-    return reports, pd.concat(texts, ignore_index=True)
+        elif ID_PAIRS.fits(table, options):
+            match = ID_PAIRS.match(table, options)
+            labels = read_labels(match, PAIR_LABELS["duplicates"])
+            judged.append(pd.DataFrame({"id_a": match["id_a"], "id_b": match["id_b"], "label": labels})[labels != ""])
+    return reports, pd.concat(judged, ignore_index=True), pd.concat(texts, ignore_index=True)
 
 
 def prepare_ranker(texts: pd.DataFrame, options: DuplicateOptions, training: RankerOptions, seed: int) -> Ranker:
@@ -61,13 +74,15 @@ def prepare_ranker(texts: pd.DataFrame, options: DuplicateOptions, training: Ran
     return Ranker.untrained(encoder)
 
 
-def label_report_candidates(reports: pd.DataFrame, start: Ranker, options: DuplicateOptions, seed: int) -> pd.DataFrame:
+def label_report_candidates(
+    reports: pd.DataFrame, judged: pd.DataFrame, start: Ranker, options: DuplicateOptions, seed: int
+) -> pd.DataFrame:
     """The examples of each tracker that has links. Reports without a link stay in, or the ranker would flag all."""
     tables = []
     earlier_queries = 0
     for name, tracker in reports.groupby("tracker"):
         if len(links(in_filing_order(tracker))):
-            examples = tracker_examples(tracker, start.encoder, options.candidates, seed)
+            examples = tracker_examples(tracker, judged, start.encoder, options.candidates, seed)
             tables.append(examples.assign(tracker=name, query=examples["query"] + earlier_queries))
             earlier_queries += examples["query"].nunique()
     if not tables:
@@ -84,7 +99,7 @@ def measure_on_unseen_reports(
         ranker = fit_on_all_trackers(examples[~is_held_out], start, seed)
         for name, (filed, queries) in tests.items():
             scored = filed.assign(score=ranker.scores(filed.assign(duplicated_before=False), []))
-            metrics[name] = found = ranking_metrics(scored, queries, ranker.thresholds)
+            metrics[name] = found = ranking_metrics(scored, queries, ranker.thresholds_for(filed["newer"].max()))
             result_log.info("%s: first for %.3f, in the top ten for %.3f", name, found["first"], found["top_10"])
     return metrics, {"figures": dict(metrics)}
 

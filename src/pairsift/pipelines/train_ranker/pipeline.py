@@ -17,7 +17,7 @@ def create_pipeline() -> Pipeline:
             Node(
                 read_trackers,
                 inputs=["report_files", "params:read"],
-                outputs=["linked_reports", "encoder_texts"],
+                outputs=["linked_reports", "judged_pairs", "encoder_texts"],
                 name="read_trackers",
             ),
             Node(
@@ -28,7 +28,7 @@ def create_pipeline() -> Pipeline:
             ),
             Node(
                 label_report_candidates,
-                inputs=["linked_reports", "starting_ranker", "params:duplicates", "params:seed"],
+                inputs=["linked_reports", "judged_pairs", "starting_ranker", "params:duplicates", "params:seed"],
                 outputs="labelled_candidates",
                 name="label_report_candidates",
             ),

@@ -20,7 +20,9 @@ NOT_FEATURES = [
 DUPLICATE_SHARE = 0.15  # of a tracker's reports are taken to repeat an earlier one, linked or not
 LINK_RATES = (0.25, 0.9)  # at least and at most
 MOST_UNLINKED = 1000  # queries of a tracker that have no link; each then stands for several
-UNLINKED_LINES = 2  # for each linked one: whoever types one line often has an earlier report in mind
+MOST_DUPLICATE_ODDS = 1 / 3  # in a tracker with more duplicates than this, the other reports count for more
+LATE_LINES = 2 / 3  # of one-line queries are asked some time after their report was filed
+JUDGED_WEIGHT = 3.0
 SAMPLE_SIZES = (10, 15, 20, 20, 30, 30, 50, 50, 100, 200, 400)
 
 
@@ -37,22 +39,25 @@ KINDS = {
     "line": Kind(0.7, 0.3, 0.5),  # its title, typed as a query
     "titles": Kind(0.3, 0),  # the tracker without its descriptions
     "planted": Kind(1.5, 0),  # copies and look-alikes
-    "sample": Kind(0.5, 0),  # a small tracker, with copies and look-alikes too
+    "sample": Kind(0.5, 0, 0.7),  # a small tracker, with copies and look-alikes too
 }
 
 
-def tracker_examples(reports: pd.DataFrame, encoder: ReportEncoder, count: int, seed: int) -> pd.DataFrame:
+def tracker_examples(
+    reports: pd.DataFrame, judged: pd.DataFrame, encoder: ReportEncoder, count: int, seed: int
+) -> pd.DataFrame:
     """A row for each of `count` candidates of each query, with its features and these columns.
 
     `query` numbers the queries, and `kind` is one of KINDS. `same_bug` is true for a known duplicate, and `linked` if a
     direct link says so. Unless a pair is `certain`, a duplicate is known only with the chance `link_rate`.
+    `judged` has `id_a` (the newer), `id_b` and `label` for pairs that somebody has read, in this tracker or others.
     """
     rng = np.random.default_rng(seed)
     history = in_filing_order(reports)
     known = links(history)
     history = history.assign(group=joined_groups(known, len(history)), source=-1)
     index = Index.of(history, encoder)
-    filed = _filed(index, count, rng, MOST_UNLINKED)
+    filed = _with_judged(_filed(index, count, rng, MOST_UNLINKED), index, judged, count)
     filed = filed.assign(linked=is_linked(filed, known), duplicated_before=duplicated_before(filed, known))
     planted = Index.of(with_planted_reports(history, rng), encoder)
     parts = [
@@ -91,17 +96,32 @@ def _filed(index: Index, count: int, rng: np.random.Generator, most_unlinked: in
     others = np.flatnonzero(~is_known)
     sample = rng.permutation(others)[:most_unlinked]
     table = _labelled(index, np.union1d(np.flatnonzero(is_known), sample), count)
-    return table.assign(weight=np.where(table["newer"].isin(sample), len(others) / len(sample), 1))
+    linked = (is_known & (index.history["source"] < 0)).sum()
+    others_count_as = max(len(others), linked / MOST_DUPLICATE_ODDS)
+    return table.assign(weight=np.where(table["newer"].isin(sample), others_count_as / len(sample), 1))
+
+
+def _with_judged(filed: pd.DataFrame, index: Index, judged: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Links cannot show which close pairs are no duplicates, such as two faults that one person filed in a row."""
+    ids = pd.Index(index.history["id"])
+    pairs = judged.assign(newer=ids.get_indexer(judged["id_a"]), older=ids.get_indexer(judged["id_b"]))
+    pairs = pairs[(pairs["older"] >= 0) & (pairs["newer"] > pairs["older"])]
+    if pairs.empty:
+        return filed
+    read = _labelled(index, np.unique(pairs["newer"]), count).assign(weight=JUDGED_WEIGHT)
+    read["certain"] = is_linked(read, pairs[["newer", "older"]])
+    read["same_bug"] |= is_linked(read, pairs.loc[pairs["label"] == "duplicate", ["newer", "older"]])
+    return pd.concat([filed[~filed["newer"].isin(pairs["newer"])], read], ignore_index=True)
 
 
 def _lines(index: Index, encoder: ReportEncoder, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Titles as one-line queries. Half are asked at a later time, since such a query may mean a report of any age."""
+    """Titles as one-line queries. Such a query may mean a report of any age."""
     history = index.history
     linked = np.flatnonzero(history.duplicated("group"))
     unlinked = rng.permutation(np.flatnonzero(~history.duplicated("group", keep=False)))
-    rows = np.union1d(linked, unlinked[: UNLINKED_LINES * len(linked)])
+    rows = np.union1d(linked, unlinked[: len(linked)])  # whoever types one line often has a report in mind
     profiles = profile_reports(history.iloc[rows].assign(body="", components=""), index.template, encoder)
-    position = np.where(rng.random(len(rows)) < 0.5, rows, rng.integers(rows, len(history)))
+    position = np.where(rng.random(len(rows)) < LATE_LINES, rng.integers(rows, len(history)), rows)
     as_of = history["day"].to_numpy()[rows]
     queries = replace(index.filed_queries(position), profiles=profiles, as_of=as_of, is_typed=True)
     return _labelled(index, rows, count, queries)

@@ -86,6 +86,9 @@ class LiveIndex:
         best = scoring.best(scoring.with_link_feature(index, table), self._adaptations, self._roots, count, own_row)
         if scoring.pair_model:
             best = scoring.rescored(best, draft["text"].repeat(len(best)), index.history)
+        else:
+            thresholds = scoring.thresholds(len(self), is_typed_line=bool(table["typed_line"].any()))
+            best = best.assign(label=thresholds.labels(best["score"]))
         return _matches(index, draft.set_axis(queries.position), best.head(top), queries.as_of[0])
 
     def save(self, folder: Path) -> None:

@@ -46,7 +46,7 @@ def profile_reports(
     reports: pd.DataFrame, template: np.ndarray, encoder: ReportEncoder, remember: bool = True
 ) -> Profiles:
     """The profiles of at least one report, less the lines of the `template`. `remember` keeps them in the cache."""
-    titles, bodies = _titles_and_bodies(reports, template)
+    titles, bodies = _titles_and_bodies(reports, set(template.tolist()))
     parts = list(zip(titles, bodies, reports["components"].tolist(), strict=True))
     if remember:
         key = ("terms", code_version("scans/duplicates/clues.py", "scans/duplicates/profiles.py", *_FEATURE_CODE))
@@ -62,11 +62,11 @@ def title_word_counts(titles: Sequence[str]) -> sparse.csr_array:
     return count_matrix([hash_terms(clues.content_words(title), BUCKETS) for title in titles], BUCKETS)
 
 
-def _titles_and_bodies(reports: pd.DataFrame, template: np.ndarray) -> tuple[list[str], list[str]]:
+def _titles_and_bodies(reports: pd.DataFrame, template: set[int]) -> tuple[list[str], list[str]]:
     """The first line of a report without a title serves as one."""
     titles, bodies = [], []
     for title, body in zip(reports["title"].tolist(), reports["body"].tolist(), strict=True):
-        written = without_template(body, template) if len(template) else body
+        written = without_template(body, template) if template else body
         if not title:
             title, _, written = (written or body).partition("\n")
         titles.append(title)

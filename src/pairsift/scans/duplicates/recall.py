@@ -56,7 +56,7 @@ def recall_summary(scored: pd.DataFrame, linked_reports: int, duplicate_from: fl
     )
 
 
-def ranking_metrics(examples: pd.DataFrame, linked_reports: int, thresholds: np.ndarray) -> dict[str, float]:
+def ranking_metrics(examples: pd.DataFrame, linked_reports: int, thresholds: tuple[float, float]) -> dict[str, float]:
     """Recall over scored training examples, each of whose reports stands for `weight` of the tracker's."""
     recall = recall_summary(examples.sort_values("score", ascending=False), linked_reports, *thresholds)
     reports = examples.groupby("newer").agg(best=("score", "max"), weight=("weight", "first"))

@@ -22,19 +22,20 @@ class Roots:
         for newer, older in zip(known["newer"].tolist(), known["older"].tolist(), strict=True):
             self._linked[newer].append(older)
             self._linked[older].append(newer)
+        self._may_give_way = np.not_equal(self._first_copy, history.index)
+        self._may_give_way[list(self._linked)] = True
 
     def of(self, reports: np.ndarray, positions: np.ndarray, excluded: int = NO_REPORT) -> np.ndarray:
         """The root of each report, as it was known before the one at its position was filed.
 
         No root is the `excluded` report, or is reached through it.
         """
-        pairs = zip(reports.tolist(), positions.tolist(), strict=True)
-        return np.array([self._root(report, position, excluded) for report, position in pairs], dtype=int)
+        roots = reports.copy()
+        for row in np.flatnonzero(self._may_give_way[reports]):
+            roots[row] = self._root(int(reports[row]), int(positions[row]), excluded)
+        return roots
 
     def _root(self, report: int, position: int, excluded: int) -> int:
-        first_copy = self._first_copy[report]
-        if report not in self._linked and first_copy == report:
-            return report
         joined, unvisited = {report}, [report]
         while unvisited:
             current = unvisited.pop()

@@ -90,7 +90,7 @@ def list_findings(
         findings=len(findings),
         clusters=int(clusters["cluster"].nunique()),
         settled=len(scored) - len(undecided),
-        threshold=None if scoring.pair_model else scoring.thresholds.duplicate,
+        threshold=None if scoring.pair_model else scoring.thresholds(len(history)).duplicate,
         score_counts=score_counts(undecided.drop_duplicates("newer")["score"]),
         learning_from_links=options.learn_from_links,
         recall=None if scoring.pair_model else _recall(history, scored, scoring),  # it may have seen these links
@@ -130,7 +130,7 @@ def _recall(history: pd.DataFrame, scored: pd.DataFrame, scoring: Scoring) -> Re
     roots = Roots(history, scoring.usable_links(history, known))
     to_roots = known.assign(older=roots.of(known["older"].to_numpy(), known["newer"].to_numpy()))
     ranking = scored[["newer", "score"]].assign(linked=is_linked(scored, to_roots))
-    return recall_summary(ranking, linked_reports, *scoring.thresholds)
+    return recall_summary(ranking, linked_reports, *scoring.thresholds(len(history)))
 
 
 def _pair_table(history: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:

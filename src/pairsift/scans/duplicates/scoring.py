@@ -21,6 +21,7 @@ from pairsift.scans.duplicates.roots import NO_REPORT, Roots
 from pairsift.scans.scores import model_probabilities
 
 QUERIES_PER_BLOCK = 256
+RELATED_TO_A_LINE = 0.05  # one line says so little that even a report on something else scores a few hundredths
 Model = Ranker | Classifier | None  # a pair model scores the bundled ranker's best candidates again
 
 
@@ -44,8 +45,12 @@ class Scoring:
         self.encoder = ReportEncoder(options.encoder) if options.encoder else self.ranker.encoder
         if not options.multilingual:
             self.encoder = ReportEncoder(self.encoder.english)
-        duplicate, related = self.ranker.thresholds.tolist()
-        self.thresholds = Thresholds(options.threshold or duplicate, options.related_threshold or related)
+
+    def thresholds(self, reports: int, is_typed_line: bool = False) -> Thresholds:
+        """The settings' thresholds, or else the ranker's for a tracker of this size."""
+        duplicate, related = self.ranker.thresholds_for(reports)
+        related = max(related, RELATED_TO_A_LINE) if is_typed_line else related
+        return Thresholds(self.options.threshold or duplicate, self.options.related_threshold or related)
 
     def usable_links(self, history: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
         """Those of the `known` links that the settings let a ranking use."""
@@ -87,15 +92,14 @@ class Scoring:
     def best(
         self, table: pd.DataFrame, adaptations: list[Adaptation], roots: Roots, count: int, excluded: int = NO_REPORT
     ) -> pd.DataFrame:
-        """Each query's best `count` candidates, with `score` and `label`.
+        """Each query's best `count` candidates, with their `score`.
 
         `older` is now the root of the report that was `matched`.
         """
         scores = self.ranker.scores(table, adaptations)
         root = roots.of(table["older"].to_numpy(), table["newer"].to_numpy(), excluded)
         ranked = best_first(table.assign(score=scores, matched=table["older"], older=root))
-        kept = ranked.drop_duplicates(["newer", "older"]).groupby("newer").head(count)
-        return kept.assign(label=self.thresholds.labels(kept["score"]))
+        return ranked.drop_duplicates(["newer", "older"]).groupby("newer").head(count)
 
     def rescored(self, best: pd.DataFrame, newer_texts: pd.Series, history: pd.DataFrame) -> pd.DataFrame:
         """The same rows with the `score` and `label` of the pair model. `newer_texts` has one for each row."""
@@ -104,8 +108,9 @@ class Scoring:
         context = history["text"].tolist()
         predicted = model_probabilities(self.pair_model, texts.set_axis(best.index), context, "duplicate")
         # A model's threshold is tuned on pairs as likely as a report's best candidate. The others are several times
-        # less often right, so each must be more likely than not.
-        is_long_shot = best["newer"].duplicated() & (predicted["score"] < 0.5)
+        # less often right, so each must be more likely than not, and related in the ranker's eyes.
+        is_doubtful = (predicted["score"] < 0.5) | (best["score"] < self.thresholds(len(history)).related)
+        is_long_shot = best["newer"].duplicated() & is_doubtful
         return best_first(best.assign(score=predicted["score"], label=predicted["label"].mask(is_long_shot, "neutral")))
 
 
@@ -118,8 +123,8 @@ def score_candidates(
 ) -> pd.DataFrame:
     """The best earlier candidates of each report, or of each filed from `since` on; best first.
 
-    `newer` and `older` are positions in `in_filing_order(reports)`. The other columns are the features and those that
-    `Scoring.best` names. Each report has at least `top` rows, if so many came before it.
+    `newer` and `older` are positions in `in_filing_order(reports)`. The other columns are the features, `label`, and
+    those that `Scoring.best` names. Each report has at least `top` rows, if so many came before it.
     """
     scoring = Scoring(options, model)
     return score_index(Index.of(in_filing_order(reports), scoring.encoder), scoring, top, since)
@@ -133,7 +138,9 @@ def score_index(index: Index, scoring: Scoring, top: int | None, since: pd.Times
     roots = Roots(history, scoring.usable_links(history, index.links))
     blocks = scoring.filed_candidates(index, _checked_rows(history, since))
     scored = best_first(pd.concat([scoring.best(block, adaptations, roots, count) for block in blocks]))
-    return scoring.rescored(scored, history["text"].iloc[scored["newer"]], history) if scoring.pair_model else scored
+    if scoring.pair_model:
+        return scoring.rescored(scored, history["text"].iloc[scored["newer"]], history)
+    return scored.assign(label=scoring.thresholds(len(history)).labels(scored["score"]))
 
 
 def best_first(table: pd.DataFrame) -> pd.DataFrame:

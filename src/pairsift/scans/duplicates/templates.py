@@ -13,7 +13,7 @@ LEAST_REPORTS = 3  # that have a template's line; a large tracker needs more
 # An error message is shared too, but by reports on one subject: more than this share of their titles have one word.
 SAME_SUBJECT = 0.6
 _LINE_END = re.compile(r"\n|(?<=[.?!]) +(?=[A-Z])")  # or a sentence's, since some exports join the lines
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def line_counts(bodies: Sequence[str]) -> sparse.csr_array:
@@ -37,14 +37,14 @@ def template_lines(lines: sparse.csr_array, title_words: sparse.csr_array) -> np
     return frequent[commonest_word <= SAME_SUBJECT * frequency[frequent]]
 
 
-def without_template(body: str, template: np.ndarray) -> str:
+def without_template(body: str, template: set[int]) -> str:
     """What the reporter wrote."""
     lines = _LINE_END.split(body)
-    is_template = np.isin(hashes(map(_letters, lines), BUCKETS), template)
-    if not is_template.any():
+    columns = hashes(map(_letters, lines), BUCKETS).tolist()
+    if template.isdisjoint(columns):
         return body
-    return "\n".join(line for line, dropped in zip(lines, is_template, strict=True) if not dropped).strip()
+    return "\n".join(line for line, column in zip(lines, columns, strict=True) if column not in template).strip()
 
 
 def _letters(line: str) -> str:
-    return _NOT_LETTERS.sub("", line).lower()
+    return line.encode(errors="replace").translate(None, _NOT_LETTERS).decode().lower()
