@@ -16,6 +16,7 @@ from pairsift.models.scorer import Arrays
 KINDS = ["specific", "vague", "none"]  # a complaint that says what is wrong, one that does not, and no complaint
 NAMES = "names.txt"
 MAX_TOKENS = 128
+TEXTS_AT_ONCE = 50_000  # the cache holds several copies of what it is asked for
 CONTEXT_WORDS = 8  # on each side of a problem; more took longer and grouped no better
 
 
@@ -39,6 +40,10 @@ def as_action(action: str) -> str:
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Each row scaled to a length of one."""
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def _parts(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + TEXTS_AT_ONCE] for start in range(0, len(rows), TEXTS_AT_ONCE)]
 
 
 @dataclass(frozen=True)
@@ -65,11 +70,10 @@ class ProblemEncoder:
         inputs = np.array(texts, dtype=object)
         is_english = np.ones(len(inputs), bool) if is_english is None else is_english
         vectors = np.zeros((len(inputs), self.projection.shape[1]), np.float32)
-        if is_english.any():
-            vectors[is_english] = self.english.run(inputs[is_english])
-        if not is_english.all():
-            foreign = self.multilingual.run(inputs[~is_english])
-            vectors[~is_english] = unit(self.projection[0] + foreign @ self.projection[1:])
+        for rows in _parts(np.flatnonzero(is_english)):
+            vectors[rows] = self.english.run(inputs[rows])
+        for rows in _parts(np.flatnonzero(~is_english)):
+            vectors[rows] = unit(self.projection[0] + self.multilingual.run(inputs[rows]) @ self.projection[1:])
         return vectors
 
     def kinds(self, vectors: np.ndarray) -> pd.DataFrame:

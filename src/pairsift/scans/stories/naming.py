@@ -17,7 +17,7 @@ from pairsift.scans.stories.linkage import centroids
 from pairsift.scans.stories.phrases import clauses, heading, topic_words
 from pairsift.scans.stories.quoting import shortened
 
-MOST_CANDIDATES = 10
+MOST_CANDIDATES = 8
 MOST_KNOWN_NAMES = 10
 MOST_WHOLE_REVIEWS = 6  # whose clauses are candidates in a group with few marked problems
 SEVERAL = 3  # mentions
@@ -100,8 +100,11 @@ def _own_phrases(mentions: pd.DataFrame, shares: dict[int, dict[str, float]]) ->
     phrases["merit"] += POPULARITY_BONUS * np.log(uses)
     phrases["promise"] = phrases["centrality"] + phrases["merit"]
     promising_first = phrases.sort_values(["promise", "name"], ascending=[False, True])
-    chosen = promising_first.drop_duplicates(["position", "wording"]).groupby("position").head(MOST_CANDIDATES)
-    return chosen[["position", "name", "english", "merit"]]
+    distinct = promising_first.drop_duplicates(["position", "wording"])
+    # Most groups are tiny, and to compare their phrases would take longer than all the rest.
+    is_tiny = ~distinct["position"].isin(list(shares)) & ~distinct["position"].isin(whole["position"])
+    is_chosen = distinct.groupby("position").cumcount() < np.where(is_tiny, 1, MOST_CANDIDATES)
+    return distinct.loc[is_chosen, ["position", "name", "english", "merit"]]
 
 
 def _known_names(centres: np.ndarray, shares: dict[int, dict[str, float]], encoder: ProblemEncoder) -> pd.DataFrame:
