@@ -41,7 +41,8 @@ def find_mentions(extraction: Extraction, reviews: pd.DataFrame, encoder: Proble
     reviews = _tidy(reviews)
     spans = _extracted(extraction, reviews)
     unmarked = reviews[~reviews.index.isin(spans["row"])]
-    is_unread = ~unmarked["english"] & (unmarked["english"].all() or not _can_read_other_languages(encoder))
+    can_read_all = reviews["english"].all() or _can_read_other_languages(encoder)
+    is_unread = ~(unmarked["english"] | can_read_all)
     table = pd.concat([spans, _whole_reviews(unmarked[~is_unread])], ignore_index=True)
     table = table.astype({"action": "str", "problem": "str"}).sort_values("row", kind="stable", ignore_index=True)
     table = table.join(reviews[[*REVIEW_COLUMNS, "english", "review"]], on="row")
