@@ -47,8 +47,8 @@ def test_only_doubtful_reports_are_asked_about(stand_in):
 
 
 def test_at_most_half_of_many_reports_are_asked_about(tmp_path):
-    history = pd.DataFrame({"id": range(61), "text": [f"Fault {row}" for row in range(61)], "created": pd.NaT})
-    scored = pd.DataFrame({"newer": range(1, 61), "older": 0, "score": 0.5})
+    history = pd.DataFrame({"id": range(62), "text": [f"Fault {row}" for row in range(62)], "created": pd.NaT})
+    scored = pd.DataFrame({"newer": sorted([*range(2, 62)] * 2), "older": [0, 1] * 60, "score": 0.4})
     assert pick_originals(history, scored, LlmOptions(model="big", batch=tmp_path))[1].requests == 30
 
 
