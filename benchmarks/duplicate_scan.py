@@ -56,7 +56,7 @@ def findings(data: Path) -> None:
         reports = _read(data, name)
         scan = list_findings(reports, score_candidates(reports, NO_LINKS, _ranker()), NO_LINKS, model=_ranker())
         found.append(scan.pairs[scan.pairs["label"] == "duplicate"])
-    for pair in pd.concat(found).sample(FINDINGS_TO_READ, random_state=1).itertuples():
+    for pair in pd.concat(found).sample(FINDINGS_TO_READ, random_state=2).itertuples():
         print(f"{pair.id_a},{pair.id_b}\n  {pair.text_a[:600]!r}\n  {pair.text_b[:600]!r}")
 
 

@@ -93,7 +93,7 @@ def _fit_network(start: Network | None, queries: _Queries, seed: int) -> Network
     weights = [weight.requires_grad_() for weight in (hidden, output, direct)]
     direct_l2 = torch.full((width,), DIRECT_L2)
     direct_l2[-5:] = 1.0  # a candidate's standing and the bias are nearly free
-    penalties = [NETWORK_L2 / NETWORKS, NETWORK_L2 / NETWORKS, direct_l2]
+    penalties: list[float | Tensor] = [NETWORK_L2 / NETWORKS, NETWORK_L2 / NETWORKS, direct_l2]
 
     odds = torch.where((queries.same_bug | queries.certain).any(dim=1), INFORMATIVE_ODDS, 1.0)
     chances = queries.weight * odds

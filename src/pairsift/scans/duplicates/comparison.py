@@ -7,6 +7,7 @@ from pairsift.features.terms import rows_divided, saturated, smoothed_idf, with_
 from pairsift.scans.duplicates.profiles import KINDS, TITLE_WEIGHT, Profiles
 from pairsift.scans.duplicates.statistics import Statistics
 
+PAIRS_PER_BLOCK = 128
 Features = dict[str, np.ndarray]
 
 
@@ -46,12 +47,12 @@ def compare(newer: Weighted, older: Weighted, a: np.ndarray, b: np.ndarray) -> F
         "bm25_back": _products(newer.bm25_document[a], older.bm25_query[b]),
         "title_in_text": _products(newer.tfidf["title_words"][a], older.tfidf["words"][b]),
         "text_in_title": _products(newer.tfidf["words"][a], older.tfidf["title_words"][b]),
-        "meaning": np.vecdot(newer.vectors[a], older.vectors[b]),
-        "title_meaning": np.vecdot(newer.title_vectors[a], older.title_vectors[b]),
-        "own_meaning": np.vecdot(newer.own_vectors[a], older.own_vectors[b]),
-        "own_title_meaning": np.vecdot(newer.own_title_vectors[a], older.own_title_vectors[b]),
-        "title_text_meaning": np.vecdot(newer.own_title_vectors[a], older.own_vectors[b]),
-        "text_title_meaning": np.vecdot(newer.own_vectors[a], older.own_title_vectors[b]),
+        "meaning": _cosines(newer.vectors, older.vectors, a, b),
+        "title_meaning": _cosines(newer.title_vectors, older.title_vectors, a, b),
+        "own_meaning": _cosines(newer.own_vectors, older.own_vectors, a, b),
+        "own_title_meaning": _cosines(newer.own_title_vectors, older.own_title_vectors, a, b),
+        "title_text_meaning": _cosines(newer.own_title_vectors, older.own_vectors, a, b),
+        "text_title_meaning": _cosines(newer.own_vectors, older.own_title_vectors, a, b),
     }
     features = {name: np.sqrt(values.clip(0, 1)) for name, values in similarities.items()}
     for kind in ("title_names", "frames", "components"):
@@ -79,6 +80,15 @@ def compare(newer: Weighted, older: Weighted, a: np.ndarray, b: np.ndarray) -> F
         "title_only": newer.length[a] == newer.title_length[a],
         "shorter_title": np.log1p(np.minimum(newer.title_length[a], older.title_length[b])),
     }
+
+
+def _cosines(first: np.ndarray, second: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A few pairs at a time, whose vectors stay in the processor's cache."""
+    cosines = np.zeros(len(a), np.float32)
+    for start in range(0, len(a), PAIRS_PER_BLOCK):
+        block = slice(start, start + PAIRS_PER_BLOCK)
+        cosines[block] = np.vecdot(first[a[block]], second[b[block]])
+    return cosines
 
 
 def _products(first: sparse.csr_array, second: sparse.csr_array) -> np.ndarray:

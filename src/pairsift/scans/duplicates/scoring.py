@@ -20,7 +20,7 @@ from pairsift.scans.duplicates.recall import RANKS
 from pairsift.scans.duplicates.roots import NO_REPORT, Roots
 from pairsift.scans.scores import model_probabilities
 
-QUERIES_PER_BLOCK = 256
+QUERIES_PER_BLOCK = 1024
 RELATED_TO_A_LINE = 0.05  # one line says so little that even a report on something else scores a few hundredths
 Model = Ranker | Classifier | None  # a pair model scores the bundled ranker's best candidates again
 
