@@ -18,7 +18,7 @@ def scanned(*parts):
     table["problem"] = table["word"] + " " + table["key"].astype(str) + ", says jo@example.org"
     vectors = np.eye(len(WORDS), dtype=np.float16)[[WORDS.index(word) for word in table["word"]]]
     facts = {number: Group("Notes", f"Local {number}", vague=number == 9) for number in table["group"].tolist()}
-    groups = ProblemGroups(facts, table[["key", "review", "group", "scan"]], vectors, "words", None, 9)
+    groups = ProblemGroups(facts, table[["key", "review", "group", "scan"]], vectors, 0 * vectors, "words", None, 9)
     return Mentions(table.drop(columns="group"), vectors, "words", {}), groups, table.assign(text=table["problem"])
 
 

@@ -1,9 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
 from safetensors.numpy import save_file
 
 from pairsift.core.errors import PairsiftError
 from pairsift.scans.stories import store
+from pairsift.scans.stories.continuity import NO_GROUP, keep_to_known_groups
 from pairsift.storage.folders import claim
 
 NEXT_WEEK = {"date": pd.Timestamp("2025-01-22")}
@@ -44,6 +46,35 @@ def test_groups_keep_number_and_name_and_changes_are_told(first, second, folder,
     assert scan.changes.set_index("group").change.to_dict() == {5: "new", 4: "growing", 2: "gone"}
     again, _ = scan_of(*tables, known=groups)
     assert listing(again) == listing(scan) and again.changes.equals(scan.changes)
+
+
+def test_a_few_new_reviews_do_not_make_every_other_problem_gone(folder, scan_of, reviews_of):
+    scan, _ = scan_of(reviews_of((2, "> it crashes"), (1, "> no sound"), **NEXT_WEEK), known=known(folder))
+    assert scan.changes.empty
+
+
+def test_a_group_that_an_action_joined_draws_its_like_without_the_old_reviews(reviews_of, scan_of, tmp_path):
+    first = reviews_of((5, "I upload > map crash"), (5, "I upload > sound crash"))
+    store.write_groups(scan_of(first)[1], tmp_path / store.GROUPS_FILE)
+    scan, _ = scan_of(reviews_of((4, "I upload > battery crash"), **NEXT_WEEK), known=known(tmp_path))
+    assert scan.problems.group.tolist() == [1] * 4 and scan.changes.empty
+
+
+def test_new_mentions_follow_the_old_ones_in_their_cluster_but_not_a_stray():
+    # Cluster 0 is most of group 7. Cluster 1 is a new problem, with one stray from that group.
+    members = pd.DataFrame({"cluster": [0] * 6 + [1] * 6, "placed": [7] * 5 + [NO_GROUP, 7] + [NO_GROUP] * 5})
+    clusters = keep_to_known_groups(members.assign(firm=members.placed == 7), np.ones((12, 1)))
+    assert pd.factorize(clusters)[0].tolist() == [0] * 7 + [1] * 5
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_known_groups_stay_whole_and_firm_ones_stay_apart(seed):
+    rng = np.random.default_rng(seed)
+    members = pd.DataFrame({"cluster": rng.integers(12, size=90), "placed": rng.integers(-25, 25, size=90).clip(0)})
+    members["firm"] = members.placed.between(1, 10)
+    members["result"] = keep_to_known_groups(members, rng.normal(size=(90, 4)))
+    assert members[members.placed != NO_GROUP].groupby("placed").result.nunique().max() == 1
+    assert members[members.firm].groupby("result").placed.nunique().max() == 1
 
 
 def test_a_group_that_returns_has_its_old_number(second, folder, scan_of, reviews_of):

@@ -3,7 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
-from pairsift.scans.stories.linkage import UNPLACED, Seeds, cluster
+from pairsift.scans.stories.linkage import cluster
 
 
 def blobs(seed, count, noise):
@@ -29,14 +29,3 @@ def test_a_long_list_still_finds_a_cluster_that_starts_late(monkeypatch):
 
 def test_identical_vectors_merge():
     assert set(cluster(np.ones((9, 1), np.float32), 0.9)) == {0}
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_seeds_stay_whole_and_firm_ones_stay_apart(seed):
-    vectors, _ = blobs(seed, 200, 0.3)
-    given = np.full(200, UNPLACED)
-    given[:60] = np.arange(60) % 20
-    clusters = cluster(vectors, 0.05, Seeds(given, is_firm=(given >= 0) & (given < 10)))
-    assert all(len(set(clusters[given == number])) == 1 for number in range(20))
-    assert len(set(clusters[:10])) == 10
-    assert len(set(clusters)) < 20

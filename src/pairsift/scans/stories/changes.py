@@ -1,7 +1,5 @@
 """What the latest new reviews changed, against those that earlier scans into the same folder brought."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -10,15 +8,14 @@ from pairsift.scans.stories.trends import LEAST_REVIEWS, chance_of_so_many
 
 LEAST_NEW = 2  # reviews; every scan brings many problems that one reviewer tells
 GROWTH = 1.5  # times the earlier rate
-SURE_GROWTH = 0.01  # p-values
-SURE_END = 0.05
+SURE = 0.01  # the p-value from which a group has grown or gone
 COLUMNS = ["group", "change", "reviews", "total", "reviews_before", "total_before"]
 
 
-def find_changes(groups: ProblemGroups, present: Collection[int]) -> pd.DataFrame:
+def find_changes(groups: ProblemGroups) -> pd.DataFrame:
     """The groups whose `change` is new, growing or gone. The totals are of their app's complaining reviews.
 
-    `present` are the groups that the export tells. An app that is new to the folder, or has no new review, has none.
+    An app that is new to the folder, or has no new review, has none.
     """
     apps = {number: group.app for number, group in groups.groups.items()}
     told = groups.members.assign(group=groups.numbers().to_numpy()).drop_duplicates(["group", "review"])
@@ -37,10 +34,9 @@ def find_changes(groups: ProblemGroups, present: Collection[int]) -> pd.DataFram
 
     is_new = (table["reviews_before"] == 0) & (table["reviews"] >= LEAST_NEW)
     is_steep = table["reviews"] / table["total"] >= GROWTH * table["reviews_before"] / table["total_before"]
-    is_growing = (table["reviews"] >= LEAST_REVIEWS) & is_steep & (chance_of_so_many(*now, *before) <= SURE_GROWTH)
+    is_growing = (table["reviews"] >= LEAST_REVIEWS) & is_steep & (chance_of_so_many(*now, *before) <= SURE)
     was_told = previous["group"].value_counts().reindex(table.index, fill_value=0) >= LEAST_REVIEWS
-    is_missed = (chance_of_so_many(*before, *now) <= SURE_END) | ~table.index.isin(present)
-    is_gone = (table["reviews"] == 0) & was_told & is_missed
+    is_gone = (table["reviews"] == 0) & was_told & (chance_of_so_many(*before, *now) <= SURE)
 
     table = table.assign(change=np.select([is_new, is_growing, is_gone], ["new", "growing", "gone"], ""))
     changed = table[table["change"] != ""].sort_values(["reviews", "reviews_before"], ascending=False, kind="stable")

@@ -6,7 +6,7 @@ docs/stories.md says on which data the constants were chosen.
 import numpy as np
 
 from pairsift.models.problem_encoder import unit
-from pairsift.scans.stories.linkage import UNPLACED, Seeds, blocks, centroids, cluster
+from pairsift.scans.stories.linkage import blocks, centroids, cluster
 
 NEIGHBOURS = 3
 MOST_NEIGHBOURS_SEARCHED = 3000
@@ -17,7 +17,7 @@ SAME_STORY = 0.62
 CENTRE_MARGIN = 0.17  # centres are more alike than members, since their reviewers' odd wordings cancel out
 
 
-def cluster_problems(vectors: np.ndarray, similarity: float | None, seeds: Seeds | None = None) -> np.ndarray:
+def cluster_problems(vectors: np.ndarray, similarity: float | None) -> np.ndarray:
     """As `cluster`, once each vector has moved towards its neighbours, which evens out one reviewer's odd wording.
 
     Wordings of a problem lie further apart in a kind of app that the encoder has not met, and a short list needs wider
@@ -26,14 +26,13 @@ def cluster_problems(vectors: np.ndarray, similarity: float | None, seeds: Seeds
     """
     smoothed, closeness = _smoothed(vectors)
     fitting = float(np.clip(SLOPE * closeness + OFFSET, LOWEST, HIGHEST))
-    clusters = cluster(smoothed, similarity or fitting, seeds)
+    clusters = cluster(smoothed, similarity or fitting)
     centres = unit(centroids(vectors, clusters))
-    is_firm = seeds.is_firm if seeds else np.zeros(len(vectors), bool)
-    return _merged(clusters, np.arange(len(centres)), centres, is_firm, (similarity or HIGHEST) + CENTRE_MARGIN)
+    return _merged(clusters, np.arange(len(centres)), centres, (similarity or HIGHEST) + CENTRE_MARGIN)
 
 
 def merge_stories(
-    clusters: np.ndarray, vectors: np.ndarray, actions: np.ndarray, is_firm: np.ndarray, similarity: float | None
+    clusters: np.ndarray, vectors: np.ndarray, actions: np.ndarray, similarity: float | None
 ) -> np.ndarray:
     """Merge clusters whose problems are fairly alike and mostly follow the same action: symptoms of one fault.
 
@@ -46,17 +45,13 @@ def merge_stories(
     problem_centres = unit(centroids(vectors, clusters)[stories])
     action_centres = unit(centroids(actions, clusters)[stories])
     both = np.hstack([problem_centres * (1 - ACTION_WEIGHT) ** 0.5, action_centres * ACTION_WEIGHT**0.5])
-    return _merged(clusters, stories, both, is_firm, max(SAME_STORY, similarity or 0))
+    return _merged(clusters, stories, both, max(SAME_STORY, similarity or 0))
 
 
-def _merged(
-    clusters: np.ndarray, chosen: np.ndarray, centres: np.ndarray, is_firm: np.ndarray, similarity: float
-) -> np.ndarray:
-    """Each mention's cluster, once those `chosen` have been clustered by their `centres`. Two firm ones stay apart."""
-    holds_firm = np.bincount(clusters, is_firm)[chosen] > 0
-    seeds = Seeds(np.where(holds_firm, chosen, UNPLACED), holds_firm)
+def _merged(clusters: np.ndarray, chosen: np.ndarray, centres: np.ndarray, similarity: float) -> np.ndarray:
+    """Each mention's cluster, once those `chosen` have been clustered by their `centres`."""
     merged = np.arange(clusters.max() + 1)
-    merged[chosen] = len(merged) + cluster(centres, similarity, seeds)
+    merged[chosen] = len(merged) + cluster(centres, similarity)
     _, numbers = np.unique(merged, return_inverse=True)
     return numbers[clusters]
 

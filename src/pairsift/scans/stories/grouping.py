@@ -7,14 +7,12 @@ import pandas as pd
 
 from pairsift.models.problem_encoder import ProblemEncoder, as_action
 from pairsift.scans.stories.clustering import cluster_problems, merge_stories
+from pairsift.scans.stories.continuity import FIRM_SIZE, NO_GROUP, keep_to_known_groups
 from pairsift.scans.stories.groups import MEMBER_COLUMNS, Group, ProblemGroups
-from pairsift.scans.stories.linkage import UNPLACED, Seeds
 from pairsift.scans.stories.mentions import Mentions
 from pairsift.scans.stories.naming import name_groups
 
 VAGUE_NAME = "Complaints that name no problem"
-FIRM_SIZE = 3  # members; a smaller group may still turn out to be part of another
-NO_GROUP = 0
 
 
 def group_mentions(
@@ -26,10 +24,10 @@ def group_mentions(
     edited are made afresh, and each takes the number and name of the old one with which it shares most.
     """
     known = known or _no_groups(mentions, similarity)
-    members, vectors = _old_and_new_members(mentions, known)
+    members, vectors, actions = _old_and_new_members(mentions, known, encoder)
     is_same_method = (known.encoder, known.similarity) == (mentions.encoder, similarity)
-    members = _with_seeds(members, known.groups, keep_all=is_same_method)
-    members["cluster"] = _clusters(members, vectors, encoder, similarity)
+    members = _with_standing(members, known.groups, keep_all=is_same_method)
+    members["cluster"] = _clusters(members, vectors, actions, similarity)
 
     inherited = _inherited_numbers(members)
     new = _new_numbers(members[~members["cluster"].isin(inherited)], known.last_number)
@@ -39,22 +37,24 @@ def group_mentions(
     groups = {number: known.groups[number] for number in sorted(kept)}
     groups |= _new_groups(mentions, members[members["cluster"].isin(new)], encoder, groups.values())
     last_number = known.last_number + len(new)
-    return ProblemGroups(groups, members[MEMBER_COLUMNS], vectors, mentions.encoder, similarity, last_number)
+    return ProblemGroups(groups, members[MEMBER_COLUMNS], vectors, actions, mentions.encoder, similarity, last_number)
 
 
 def _no_groups(mentions: Mentions, similarity: float | None) -> ProblemGroups:
     members = pd.DataFrame(columns=MEMBER_COLUMNS, dtype=int)
-    return ProblemGroups({}, members, mentions.vectors[:0], mentions.encoder, similarity, last_number=0)
+    no_vectors = mentions.vectors[:0]
+    return ProblemGroups({}, members, no_vectors, no_vectors, mentions.encoder, similarity, last_number=0)
 
 
-def _old_and_new_members(mentions: Mentions, known: ProblemGroups) -> tuple[pd.DataFrame, np.ndarray]:
-    """With `app`, `vague` and `action`, and their vectors. A new member has NO_GROUP, and an absent one no action."""
+def _old_and_new_members(
+    mentions: Mentions, known: ProblemGroups, encoder: ProblemEncoder
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """With `app` and `vague`; and the vectors of their problems and of their actions. A new member has NO_GROUP."""
     old = known.members.assign(
-        action="",
         app=known.members["group"].map({number: group.app for number, group in known.groups.items()}),
         vague=known.members["group"].map({number: group.vague for number, group in known.groups.items()}),
     )
-    present = mentions.table[["key", "review", "app", "vague", "action"]]
+    present = mentions.table[["key", "review", "app", "vague"]]
     old_by_key = old.set_index("key")
     first_scans = old.groupby("review")["scan"].min()
     next_scan = 1 + max(old["scan"], default=0)
@@ -65,46 +65,45 @@ def _old_and_new_members(mentions: Mentions, known: ProblemGroups) -> tuple[pd.D
     is_known = present["group"] != NO_GROUP
     present.loc[is_known, "vague"] = old_by_key.loc[present.loc[is_known, "key"], "vague"].to_numpy(bool)
 
+    is_story = ((mentions.table["action"] != "") & ~present["vague"]).to_numpy()
+    actions = np.zeros_like(mentions.vectors)
+    actions[is_story] = encoder.vectors(mentions.table.loc[is_story, "action"].map(as_action).tolist())
+
     is_remembered = ~old["key"].isin(present["key"]).to_numpy() & (known.encoder == mentions.encoder)
     if not is_remembered.any():
-        return present, mentions.vectors
-    members = pd.concat([present, old[is_remembered]], ignore_index=True)
-    return members, np.concatenate([mentions.vectors, known.vectors[is_remembered]])
+        return present, mentions.vectors, actions
+    return (
+        pd.concat([present, old[is_remembered]], ignore_index=True),
+        np.concatenate([mentions.vectors, known.vectors[is_remembered]]),
+        np.concatenate([actions, known.actions[is_remembered]]),
+    )
 
 
-def _with_seeds(members: pd.DataFrame, groups: dict[int, Group], keep_all: bool) -> pd.DataFrame:
-    """With the `seed` in which each member stays, and whether that is `firm`. An edited group is always kept."""
+def _with_standing(members: pd.DataFrame, groups: dict[int, Group], keep_all: bool) -> pd.DataFrame:
+    """With the group that each member is `placed` in, and whether that is `firm`. An edited group is always kept."""
     is_edited = members["group"].isin([number for number, group in groups.items() if group.edited_by])
     is_placed = (members["group"] != NO_GROUP) & (is_edited | keep_all)
     is_large = members.groupby("group")["key"].transform("size") >= FIRM_SIZE
-    return members.assign(seed=members["group"].where(is_placed, UNPLACED), firm=is_placed & (is_edited | is_large))
+    return members.assign(placed=members["group"].where(is_placed, NO_GROUP), firm=is_placed & (is_edited | is_large))
 
 
-def _clusters(
-    members: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder, similarity: float | None
-) -> np.ndarray:
+def _clusters(members: pd.DataFrame, vectors: np.ndarray, actions: np.ndarray, similarity: float | None) -> np.ndarray:
     """A cluster for each member. No cluster spans two apps, and an app's vague complaints make one."""
     clusters = np.zeros(len(members), int)
     by_key = members.sort_values("key")  # so that the order of an export's rows changes nothing
     for (_, is_vague), part in by_key.groupby(["app", "vague"]):
+        rows = part.index
         first_free = clusters.max() + 1
         if is_vague:
-            clusters[part.index] = first_free
+            clusters[rows] = first_free
+        elif (part["placed"] != NO_GROUP).all():
+            clusters[rows] = first_free + part["placed"]
         else:
-            clusters[part.index] = first_free + _clusters_of_app(part, vectors[part.index], encoder, similarity)
+            afresh = merge_stories(
+                cluster_problems(vectors[rows], similarity), vectors[rows], actions[rows], similarity
+            )
+            clusters[rows] = first_free + keep_to_known_groups(part.assign(cluster=afresh), vectors[rows])
     return clusters
-
-
-def _clusters_of_app(
-    members: pd.DataFrame, vectors: np.ndarray, encoder: ProblemEncoder, similarity: float | None
-) -> np.ndarray:
-    seeds = Seeds(members["seed"].to_numpy(), members["firm"].to_numpy())
-    if UNPLACED not in seeds.clusters:
-        return seeds.clusters
-    has_action = (members["action"] != "").to_numpy()
-    actions = np.zeros_like(vectors)
-    actions[has_action] = encoder.vectors(members.loc[has_action, "action"].map(as_action).tolist())
-    return merge_stories(cluster_problems(vectors, similarity, seeds), vectors, actions, seeds.is_firm, similarity)
 
 
 def _inherited_numbers(members: pd.DataFrame) -> dict[int, int]:

@@ -36,6 +36,7 @@ class ProblemGroups:
     groups: dict[int, Group]  # by number
     members: pd.DataFrame  # MEMBER_COLUMNS
     vectors: np.ndarray  # of the members
+    actions: np.ndarray  # the vector of each member's action, or zeros if it has none or is vague
     encoder: str  # the identity of the encoder that made the vectors
     similarity: float | None  # the setting by which they were grouped
     last_number: int  # no number is used twice

@@ -1,7 +1,5 @@
 """Average linkage without a matrix of all the distances, in time that grows little faster than the list."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -11,30 +9,20 @@ CLEAR_MARGIN = 0.05  # above the least similarity, at which a vector joins a clu
 UNPLACED = -1
 
 
-@dataclass(frozen=True)
-class Seeds:
-    """Clusters to go on from. They are never split, and two that are firm are never merged."""
-
-    clusters: np.ndarray  # of each vector, or UNPLACED
-    is_firm: np.ndarray  # for each vector
-
-
-def cluster(vectors: np.ndarray, similarity: float, seeds: Seeds | None = None) -> np.ndarray:
+def cluster(vectors: np.ndarray, similarity: float) -> np.ndarray:
     """A cluster number for each unit vector, from 0. Clusters merge while their mean cosine reaches `similarity`.
 
     A long list is linked a part at a time, in the order given, so give it in an order that means nothing.
     """
-    clusters = seeds.clusters.copy() if seeds else np.full(len(vectors), UNPLACED)
-    is_firm = seeds.is_firm if seeds else np.zeros(len(vectors), bool)
-    waiting = np.flatnonzero(clusters == UNPLACED)
+    clusters = np.full(len(vectors), UNPLACED)
+    waiting = np.arange(len(vectors))
     is_first_part = True
     while len(waiting):
         part, waiting = waiting[:MOST_LINKED_AT_ONCE], waiting[MOST_LINKED_AT_ONCE:]
         clusters[part] = clusters.max() + 1 + np.arange(len(part))
         placed = np.flatnonzero(clusters != UNPLACED)
         pieces = _renumbered(clusters[placed])
-        holds_firm = np.bincount(pieces, is_firm[placed]) > 0
-        merged = _link(centroids(vectors[placed], pieces), np.bincount(pieces), holds_firm, similarity)
+        merged = _link(centroids(vectors[placed], pieces), np.bincount(pieces), similarity)
         clusters[placed] = merged[pieces]
         if is_first_part and len(waiting):
             centres = centroids(vectors[placed], clusters[placed])
@@ -60,10 +48,10 @@ def _clear_matches(vectors: np.ndarray, rows: np.ndarray, centres: np.ndarray, s
     return np.concatenate(matches)
 
 
-def _link(centres: np.ndarray, sizes: np.ndarray, is_firm: np.ndarray, similarity: float) -> np.ndarray:
+def _link(centres: np.ndarray, sizes: np.ndarray, similarity: float) -> np.ndarray:
     """Merge mutual nearest neighbours, round by round, and give the cluster in which each piece ends.
 
-    A merged cluster keeps the number of one of its halves. `centres`, `sizes` and `is_firm` are changed.
+    A merged cluster keeps the number of one of its halves. `centres` and `sizes` are changed.
     """
     count = len(centres)
     clusters = np.arange(count)  # of each piece
@@ -72,7 +60,7 @@ def _link(centres: np.ndarray, sizes: np.ndarray, is_firm: np.ndarray, similarit
     active = np.arange(count)  # the clusters that may still merge
     outdated = active  # those whose neighbour has to be found again
     while len(active) > 1:
-        neighbour[outdated], neighbour_similarity[outdated] = _nearest_others(centres, is_firm, outdated, active)
+        neighbour[outdated], neighbour_similarity[outdated] = _nearest_others(centres, outdated, active)
         active = active[neighbour_similarity[active] >= similarity]  # merging never brings a cluster closer to the rest
         if not len(active):
             break
@@ -82,7 +70,6 @@ def _link(centres: np.ndarray, sizes: np.ndarray, is_firm: np.ndarray, similarit
         absorbed_share = sizes[absorbed] / (sizes[kept] + sizes[absorbed])
         centres[kept] += absorbed_share[:, None] * (centres[absorbed] - centres[kept])
         sizes[kept] += sizes[absorbed]
-        is_firm[kept] |= is_firm[absorbed]
         merged_into = np.arange(count)
         merged_into[absorbed] = kept
         clusters = merged_into[clusters]
@@ -102,15 +89,12 @@ def _first_of_mutual_pairs(active: np.ndarray, neighbour: np.ndarray, neighbour_
     return np.array([closest])
 
 
-def _nearest_others(
-    centres: np.ndarray, is_firm: np.ndarray, queries: np.ndarray, among: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `queries`, the nearest cluster of the sorted `among` that it may join, and how similar it is."""
+def _nearest_others(centres: np.ndarray, queries: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of `queries`, the nearest other cluster of the sorted `among`, and how similar it is."""
     candidates = centres[among].T
     nearest, similarities = [], []
     for block in blocks(queries, len(among)):
         products = centres[block] @ candidates
-        products[np.ix_(is_firm[block], is_firm[among])] = -np.inf
         lines = np.arange(len(block))
         products[lines, np.searchsorted(among, block)] = -np.inf
         best = products.argmax(axis=1)

@@ -57,13 +57,17 @@ def read_groups(file: Path) -> ProblemGroups:
     description = _description(file)
     arrays = load_file(file)
     members = pd.DataFrame({column: arrays[column] for column in MEMBER_COLUMNS})
-    return ProblemGroups(members=members, vectors=arrays["vectors"], **dict(description))
+    actions = np.zeros_like(arrays["vectors"])
+    actions[arrays["has_action"]] = arrays["actions"]
+    return ProblemGroups(members=members, vectors=arrays["vectors"], actions=actions, **dict(description))
 
 
 def write_groups(groups: ProblemGroups, file: Path) -> None:
     """The caller holds the folder's lock."""
     arrays = {column: groups.members[column].to_numpy(np.int64) for column in MEMBER_COLUMNS}
-    arrays = {name: np.ascontiguousarray(array) for name, array in (arrays | {"vectors": groups.vectors}).items()}
+    has_action = groups.actions.any(axis=1)
+    arrays |= {"vectors": groups.vectors, "has_action": has_action, "actions": groups.actions[has_action]}
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     description = _Description.model_validate(groups, from_attributes=True).model_dump_json()
     with replacing(file) as draft:
         save_file(arrays, draft, metadata={f"pairsift groups {FORMAT_VERSION}": description})
