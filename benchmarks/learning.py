@@ -3,7 +3,7 @@
 development     the three PURE documents on which the settings were chosen
 specifications  Fazelnia et al.'s three specifications, and five of PURE with model-written conflicts
 lists           Malik et al.'s four lists, each with the settings that suit the other three best
-tracker         Cyrus's Bugzilla, with its links hidden from the scan
+tracker         HDFS, which the ranker was not trained on, with its links hidden from the scan
 speed           the time that a mark takes among 200,000 candidates
 """
 
@@ -18,6 +18,7 @@ import pandas as pd
 from benchmarks import conflict_scan
 from benchmarks.simulated_review import Review
 from benchmarks.steps import run_step
+from pairsift.core.pairs import text_key
 from pairsift.models.correction import PRIORS
 from pairsift.models.storage import bundled_ranker
 from pairsift.pipelines.conflicts.nodes import adapt_conflicts_to_marks
@@ -145,12 +146,19 @@ def tracker_pool(file: Path) -> tuple[Pool, np.ndarray]:
     reports = read_reports([file], ReadOptions()).table
     options = DuplicateOptions(learn_from_links=False)
     scored = score_candidates(reports, options)
-    *_, pool = adapt_duplicates_to_marks(reports, scored, bundled_ranker(), marks_table([]), options)
-    return pool, is_linked(scored, links(in_filing_order(reports)))
+    history = in_filing_order(reports)
+    # A report that was filed several times makes several pairs of the same two texts, which one mark settles.
+    text_numbers, _ = history["text"].map(text_key).factorize()
+    ends = np.sort(text_numbers[scored[["newer", "older"]].to_numpy()], axis=1)
+    scored["gold"] = is_linked(scored, links(history))
+    scored["gold"] = scored.groupby([ends[:, 0], ends[:, 1]])["gold"].transform("any")
+    distinct = scored[~pd.DataFrame(ends).duplicated()]
+    *_, pool = adapt_duplicates_to_marks(reports, distinct, bundled_ranker(), marks_table([]), options)
+    return pool, distinct["gold"].to_numpy()
 
 
 def tracker(data: Path) -> None:
-    pool, gold = tracker_pool(data / "duplicates/bugzilla_cyrus.parquet")
+    pool, gold = tracker_pool(data / "duplicates/jira_hdfs.parquet")
     learner = Learner(pool)
     review = Review.of(learner, gold)
     print(f"{review.sought} of the {gold.sum()} links among {len(gold):,} candidates")
