@@ -3,10 +3,12 @@
 minibar  agreement with people's groups of one app's problem reports, in English, in French and in both
 sample   each app's three most told problems in the bundled sample, against its labels
 leaders  the top 20 rows of real apps that no model has seen, to be read
+reruns   the changes that are told, though there is none, when one app's reviews arrive in five random parts
 alerts   what jumped in a year of one app's releases, to be read, and the alarms once its versions are shuffled
 """
 
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +30,7 @@ UNSEEN_APPS = ["american airlines", "dropbox", "microsoft_teams"]
 MOST_REVIEWS = 2500  # of each
 BASELINE_SIMILARITIES = np.arange(0.05, 0.5, 0.05)
 SHUFFLES = 20
+RERUN_ENDS = [1200, 1400, 1600, 1800, 2000]
 
 
 def minibar(data: Path) -> None:
@@ -66,6 +69,22 @@ def leaders(data: Path) -> None:
             print(f"  {members['review_id'].nunique():4} {members['name'].iloc[0]}: {wordings}")
 
 
+def reruns(data: Path) -> None:
+    reviews = pd.read_parquet(data / "reviews/low_star_reviews.parquet").drop(columns="source")
+    reviews = reviews[reviews["app"] == "dropbox"].sample(RERUN_ENDS[-1], random_state=0)
+    with tempfile.TemporaryDirectory() as scratch:
+        for start, end in pairwise([0, *RERUN_ENDS]):
+            tables = _scan_into(Path(scratch), reviews[start:end])
+            print(f"{end} reviews:", tables["story_scan/changes"]["change"].value_counts().to_dict())
+        in_parts = _scan_into(Path(scratch), reviews)["problems"]
+    at_once = _scan(reviews)["problems"]
+    both = at_once.merge(in_parts, on=["review_id", "problem"])
+    agreement = adjusted_mutual_info_score(both["group_x"], both["group_y"])
+    print(
+        f"{in_parts['group'].nunique()} groups against {at_once['group'].nunique()} at once; agreement {agreement:.2f}"
+    )
+
+
 def alerts(data: Path) -> None:
     tables = _scan(pd.read_parquet(data / "reviews/grubhub_versions.parquet"))
     reviews, problems = with_blanks(tables["reviews"]), tables["problems"]
@@ -81,11 +100,14 @@ def alerts(data: Path) -> None:
 def _scan(reviews: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Some of the tables of a scan with the default settings."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        reviews.to_parquet(folder / "reviews.parquet")
-        pairsift.find_stories(folder / "reviews.parquet", folder / "out", tracking={"enabled": False})
-        names = ["reviews", "problems", "story_scan/jumps"]
-        return {name: pd.read_parquet(folder / "out" / "stages" / f"{name}.parquet") for name in names}
+        return _scan_into(Path(scratch), reviews)
+
+
+def _scan_into(folder: Path, reviews: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    reviews.to_parquet(folder / "reviews.parquet")
+    pairsift.find_stories(folder / "reviews.parquet", folder / "out", tracking={"enabled": False})
+    names = ["reviews", "problems", "story_scan/jumps", "story_scan/changes"]
+    return {name: pd.read_parquet(folder / "out" / "stages" / f"{name}.parquet") for name in names}
 
 
 def _baseline(rows: pd.DataFrame) -> float:
@@ -96,4 +118,4 @@ def _baseline(rows: pd.DataFrame) -> float:
 
 
 if __name__ == "__main__":
-    run_step(__doc__, minibar, sample, leaders, alerts)
+    run_step(__doc__, minibar, sample, leaders, reruns, alerts)

@@ -41,7 +41,7 @@ def read(paths, **options):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_store_layouts(write, name):
     table = read(write(name, EXPORTS[name])).table
-    assert list(table) == ["review_id", "app", "version", "date", "text"]
+    assert list(table) == ["review_id", "app", "version", "date", "text", "rating"]
     assert table["text"].tolist() == ["Lost notes. They vanish when I sync."]
     assert table["date"].tolist() == [pd.Timestamp(2024, 3, 5, 18)]
     assert table["version"][0] == ("" if name == "connect.json" else "2.10")
@@ -127,3 +127,9 @@ def test_an_app_is_one_app_however_it_is_typed(write):
 
 def test_a_version_saved_with_a_decimal_comma_is_the_same_version(write):
     assert read(write("a.csv", "version;text\n1,10;Slow\n1.10;Bad\n")).table["version"].tolist() == ["1.10", "1.10"]
+
+
+def test_ratings_are_kept_unless_they_are_on_another_scale(write):
+    stars = read(write("a.csv", "text,rating\nSlow,2\nLovely,5\n"), max_rating=5).table
+    out_of_ten = read(write("b.csv", "text,rating\nSlow,4\nLovely,9\n"), max_rating=5).table
+    assert stars.rating.tolist() == [2, 5] and out_of_ten.rating.isna().tolist() == [True, True]

@@ -29,8 +29,8 @@ class KeywordEncoder:
         return unit(np.array(counts, np.float32).reshape(len(texts), len(KEYWORDS)))
 
     def kinds(self, vectors):
-        kinds = np.select([vectors[:, 0] > 0.9, vectors[:, 1] > 0.9], [1, 2], 0)
-        return pd.DataFrame(np.eye(3)[kinds], columns=KINDS)
+        kinds = np.select([vectors[:, 0] > 0.9, vectors[:, 1] > 0.9, vectors[:, 1] > 0.6], [1, 2, 3], 0)
+        return pd.DataFrame(np.vstack([np.eye(3), [0.7, 0, 0.3]])[kinds], columns=KINDS)
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def reviews_of():
 
     def make(*items, **columns):
         texts = [text for count, text in items for _ in range(count)]
-        defaults = {"app": "Notes", "version": "1.0", "date": pd.Timestamp("2025-01-15"), "english": True}
+        defaults = {"app": "Notes", "version": "1.0", "date": pd.Timestamp("2025-01-15"), "english": True, "rating": 1}
         return pd.DataFrame({"text": texts}).assign(**defaults | columns)
 
     return make

@@ -67,6 +67,17 @@ def test_new_mentions_follow_the_old_ones_in_their_cluster_but_not_a_stray():
     assert pd.factorize(clusters)[0].tolist() == [0] * 7 + [1] * 5
 
 
+def test_a_group_of_two_follows_its_member_in_the_larger_cluster():
+    members = pd.DataFrame({"cluster": [0, 1, 1, 1], "placed": [7, 7, NO_GROUP, NO_GROUP], "firm": False})
+    assert len(set(keep_to_known_groups(members, np.ones((4, 1))))) == 1
+
+
+def test_a_report_tells_no_changes_of_an_app_that_it_lacks(first, second, folder, scan_of):
+    other_app = first.assign(app="Maps")
+    _, groups = scan_of(second, other_app, known=known(folder))
+    assert scan_of(other_app, known=groups)[0].changes.empty
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_known_groups_stay_whole_and_firm_ones_stay_apart(seed):
     rng = np.random.default_rng(seed)
@@ -129,6 +140,10 @@ def test_a_refused_edit_changes_nothing(folder):
 def test_a_damaged_or_newer_file_is_named(folder):
     file = folder / store.GROUPS_FILE
     file.write_bytes(file.read_bytes()[:-9])
+    with pytest.raises(PairsiftError, match="is damaged"):
+        known(folder)
+    description = '{"groups": {}, "encoder": "", "similarity": null, "last_number": 0}'
+    save_file({}, file, metadata={"pairsift groups 1": description})
     with pytest.raises(PairsiftError, match="is damaged"):
         known(folder)
     save_file({}, file, metadata={"pairsift groups 2": "{}"})

@@ -45,6 +45,27 @@ def test_problems_are_ranked_by_reviews_with_vague_ones_last_and_praise_nowhere(
     assert json.loads(json.dumps(scan.funnel))["with_problem"] == 8
 
 
+@pytest.mark.parametrize(
+    ("rating", "english", "expected"),
+    [
+        (2, True, ["battery", "it crashes", "lovely sound"]),
+        (float("nan"), True, ["battery", "it crashes"]),
+        (5, True, ["it crashes"]),
+        (5, False, ["> it crashes", "battery"]),
+    ],
+)
+def test_a_review_with_no_marked_problem_needs_more_evidence_unless_rated_low(
+    reviews_of, scan_of, rating, english, expected
+):
+    table = reviews_of((1, "> it crashes"), (1, "battery"), (1, "lovely sound"), rating=rating, english=english)
+    assert sorted(scan_of(table)[0].problems.problem) == expected
+
+
+def test_a_review_without_words_heads_no_row_and_a_placeholder_stays_whole(reviews_of, scan_of):
+    scan, _ = scan_of(reviews_of((1, "12345"), (1, "> no sound for [email")))
+    assert scan.listed.name.tolist() == ["No sound for [email]", "Complaints that name no problem"]
+
+
 def test_a_review_counts_once_in_a_group_and_has_one_specific_main_problem(reviews_of, scan_of):
     scan, _ = scan_of(reviews_of((1, "> awful & > it crashes & > crash again & > no sound")))
     assert scan.listed.reviews.tolist() == [1, 1]

@@ -23,19 +23,23 @@ def stories(files: tuple[Path, ...], out: Path, action: str | None, overrides: d
     """Rank the problems in app reviews, with the actions that lead to each."""
     import pandas as pd
 
-    pairs = api.find_stories(files, out, **flags.as_settings(options, overrides))
+    settings = flags.as_settings(options, overrides)
+    pairs = api.find_stories(files, out, **settings)
     stages = out.expanduser() / "stages"
     problems = pd.read_parquet(stages / "problems.parquet")
-    counts = f"{problems['main'].sum():,} complaints in {problems['group'].nunique():,} groups"
-    click.echo(f"{counts}, with {len(pairs):,} action-problem pairs. Report: {out / 'report.html'}")
+    counts = f"{_counted(problems['main'].sum(), 'complaint')} in {_counted(problems['group'].nunique(), 'group')}"
+    click.echo(f"{counts}, with {_counted(len(pairs), 'action-problem pair')}. Report: {out / 'report.html'}")
     if action is None:
         return
     texts = pd.read_parquet(stages / "reviews.parquet", columns=["review_id", "text"])
-    answers = api.likely_problems(action, problems.merge(texts, on="review_id"), model=options["model"])
+    answers = api.likely_problems(action, problems.merge(texts, on="review_id"), model=settings.get("model"))
     if answers.empty:
         click.echo("No review tells of a similar action.")
     for answer in mask_table(answers).itertuples():
         where = f" of {answer.apps}" if answer.apps else ""
-        reviews = f"{answer.reviews:,} {'review' if answer.reviews == 1 else 'reviews'}"
-        click.echo(f"\n{answer.score:4.0%}  {answer.problem} ({reviews}{where})")
+        click.echo(f"\n{answer.score:4.0%}  {answer.problem} ({_counted(answer.reviews, 'review')}{where})")
         click.echo(f'      "{answer.quote}"\n      ids: {answer.review_ids}')
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

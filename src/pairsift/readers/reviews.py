@@ -42,7 +42,7 @@ _ENTITY = r"&#?\w+;"
 
 
 def read_reviews(paths: Sequence[Path], options: ReadOptions) -> Reading:
-    """One row per review: review_id, app, version, date, text."""
+    """One row per review: review_id, app, version, date, text, and rating, which may be NaN."""
     return reviews_from(load_tables(paths, options, REVIEWS.names), options)
 
 
@@ -57,7 +57,7 @@ def reviews_from(tables: Sequence[Table], options: ReadOptions, for_training: bo
         rows = tally.drop(rows, ~is_english(rows["text"]), "not in English")
     rows = rows.assign(review_id=unique_ids(rows["review_id"]), text=mask_contacts(rows["text"]))
     advice = "--max-rating 5 keeps every rating, and --no-english-only every language."
-    return tally.finish(rows[["review_id", "app", "version", "date", "text"]], advice)
+    return tally.finish(rows[["review_id", "app", "version", "date", "text", "rating"]], advice)
 
 
 def mask_contacts(texts: pd.Series) -> pd.Series:
@@ -78,7 +78,7 @@ def _rows(match: Match, options: ReadOptions, dated: bool, tally: Tally) -> pd.D
         app=match["source"],
         version=match["version"].str.replace(r"^(\d+),(\d+)$", r"\1.\2", regex=True),  # a decimal comma
         date=read_dates(match, options.date_format),
-        rating=_ratings(match) if options.max_rating < 5 else 0,
+        rating=_ratings(match, needed=options.max_rating < 5),
     )
 
 
@@ -104,13 +104,14 @@ def _with_title(titles: pd.Series, texts: pd.Series) -> pd.Series:
     return (titles.mask(is_open, titles + ".") + " " + texts).str.strip()
 
 
-def _ratings(match: Match) -> pd.Series:
-    """Stars from 1 to 5, NaN where there are none."""
+def _ratings(match: Match, needed: bool) -> pd.Series:
+    """Stars from 1 to 5, NaN where there are none. A column on another scale is refused, or ignored if not `needed`."""
     cells = match["rating"]
     stars = cells.map({cell: _stars(cell) for cell in cells.unique()}).astype(float)
-    if (wrong := (stars < 0) | (stars > 5)).any():
+    wrong = (stars < 0) | (stars > 5)
+    if wrong.any() and needed:
         raise match.fault("rating", wrong, "is not a rating from 1 to 5. Correct it, or give --max-rating 5.")
-    return stars
+    return stars.mask(pd.Series(wrong.any(), stars.index))
 
 
 def _stars(cell: str) -> float:

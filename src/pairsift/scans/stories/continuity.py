@@ -19,8 +19,10 @@ def keep_to_known_groups(members: pd.DataFrame, vectors: np.ndarray) -> np.ndarr
     `members` has the fresh `cluster`, the group that each is `placed` in or NO_GROUP, and whether that is `firm`.
     """
     members = members.reset_index(drop=True)
+    members["cluster_size"] = members.groupby("cluster")["cluster"].transform("size")
     firm, loose = members[members["firm"]], members[~members["firm"]]
-    small = loose[loose["placed"] != NO_GROUP]
+    # A small group moves as one, with whichever of its members is in the larger cluster.
+    small = loose[loose["placed"] != NO_GROUP].sort_values("cluster_size", ascending=False, kind="stable")
     loose.loc[small.index, "cluster"] = small.groupby("placed")["cluster"].transform("first")
 
     first_free = members["cluster"].max() + 1

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,9 +17,13 @@ from pairsift.scans.stories.quoting import shortened
 
 LONGEST_PROBLEM = 200  # characters of a whole review that stand for its problem
 SURELY_NO_COMPLAINT = 0.9  # the probability at which the encoder overrules the extractor
-NO_COMPLAINT = 0.5  # the same for a review in which nothing was extracted
+NO_COMPLAINT = 0.5  # the same for a low-rated review in which nothing was extracted
+PERHAPS_NO_COMPLAINT = 0.15  # and for any other: the encoder learnt mostly from complaints, and expects one
+HIGH_RATING = 4
 VAGUE = 0.5
 COLUMNS = [*REVIEW_COLUMNS, "action", "problem", "score", "main", "row", "english", "whole", "vague", "review", "key"]
+_LETTER = re.compile(r"[^\W\d_]")
+_CUT_PLACEHOLDER = r"(\[(?:email|phone))$"  # the tagger ends a span before any punctuation
 log = logging.getLogger(__name__)
 
 
@@ -37,21 +42,24 @@ class Mentions:
 
 
 def find_mentions(extraction: Extraction, reviews: pd.DataFrame, encoder: ProblemEncoder) -> Mentions:
-    """`reviews` has a flag `english`, and `extraction` was made from the rows that have it."""
+    """`reviews` has `rating` and a flag `english`, and `extraction` was made from the rows with that flag."""
     reviews = _tidy(reviews)
     spans = _extracted(extraction, reviews)
-    unmarked = reviews[~reviews.index.isin(spans["row"])]
+    is_praise = reviews["english"] & (reviews["rating"] >= HIGH_RATING)  # unless the extractor found a problem in it
+    unmarked = reviews[~reviews.index.isin(spans["row"]) & ~is_praise]
     can_read_all = reviews["english"].all() or _can_read_other_languages(encoder)
     is_unread = ~(unmarked["english"] | can_read_all)
     table = pd.concat([spans, _whole_reviews(unmarked[~is_unread])], ignore_index=True)
     table = table.astype({"action": "str", "problem": "str"}).sort_values("row", kind="stable", ignore_index=True)
-    table = table.join(reviews[[*REVIEW_COLUMNS, "english", "review"]], on="row")
+    table = table.join(reviews[[*REVIEW_COLUMNS, "english", "rating", "review"]], on="row")
 
     vectors = encoder.vectors(table["input"].tolist(), table["english"].to_numpy())
     kinds = encoder.kinds(vectors)
-    table["vague"] = kinds["vague"] >= VAGUE * (1 - kinds["none"])
+    has_no_words = table["whole"] & ~table["problem"].map(_LETTER.search).astype(bool)
+    table["vague"] = (kinds["vague"] >= VAGUE * (1 - kinds["none"])) | has_no_words
     table["key"] = _keys(zip(table["review"], table["problem"], strict=True))
-    is_complaint = kinds["none"] < np.where(table["whole"], NO_COMPLAINT, SURELY_NO_COMPLAINT)
+    limit_if_whole = np.where(table["rating"] < HIGH_RATING, NO_COMPLAINT, PERHAPS_NO_COMPLAINT)
+    is_complaint = kinds["none"] < np.where(table["whole"], limit_if_whole, SURELY_NO_COMPLAINT)
     table = _with_one_main(_without_empty_words(table[is_complaint].drop_duplicates("key")))
 
     funnel = _funnel(table, reviews, unread=int(is_unread.sum()))
@@ -86,6 +94,8 @@ def _extracted(extraction: Extraction, reviews: pd.DataFrame) -> pd.DataFrame:
     spans["row"] = english_rows[spans["row"]]
     places = zip(reviews["text"].iloc[spans["row"]].tolist(), spans["problem_start"], spans["problem_end"], strict=True)
     inputs = [in_context(*place) for place in places]
+    for phrase in ("action", "problem"):
+        spans[phrase] = spans[phrase].str.replace(_CUT_PLACEHOLDER, r"\1]", regex=True)
     return spans[["row", "action", "problem", "score", "main"]].assign(input=inputs, whole=False)
 
 

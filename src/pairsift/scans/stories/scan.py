@@ -65,6 +65,7 @@ def rank_problems(
     periods = with_periods(reviews)
     jumps = find_jumps(told[told["group"].isin(watched.index)], periods, options)
     changes = find_changes(groups).join(watched[["app", "name"]], on="group", how="inner")
+    changes = changes[changes["app"].isin(reviews["app"])]
     listed = _listed(shown, [*jumps["group"], *changes["group"]], options.listed)
     told_of_listed = told[told["group"].isin(listed["group"])]
     slices, slice_of_review = _slices(reviews)

@@ -3,7 +3,8 @@
 Each change holds the folder's lock and replaces the file whole. The next scan shows it in the report and the sheets.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -55,10 +56,11 @@ def dismiss_group(folder: Path, number: int, dismissed: bool = True) -> None:
 
 def read_groups(file: Path) -> ProblemGroups:
     description = _description(file)
-    arrays = load_file(file)
-    members = pd.DataFrame({column: arrays[column] for column in MEMBER_COLUMNS})
-    actions = np.zeros_like(arrays["vectors"])
-    actions[arrays["has_action"]] = arrays["actions"]
+    with _naming_damage(file):
+        arrays = load_file(file)
+        members = pd.DataFrame({column: arrays[column] for column in MEMBER_COLUMNS})
+        actions = np.zeros_like(arrays["vectors"])
+        actions[arrays["has_action"]] = arrays["actions"]
     return ProblemGroups(members=members, vectors=arrays["vectors"], actions=actions, **dict(description))
 
 
@@ -74,13 +76,19 @@ def write_groups(groups: ProblemGroups, file: Path) -> None:
 
 
 def _description(file: Path) -> _Description:
-    try:
+    with _naming_damage(file):
         with safe_open(file, "numpy") as opened:
             [(label, description)] = (opened.metadata() or {}).items()
         if int(label.removeprefix("pairsift groups ")) > FORMAT_VERSION:
             raise PairsiftError(f"{file} was written by a newer pairsift. Upgrade, or use another output folder.")
         return _Description.model_validate_json(description)
-    except (SafetensorError, OSError, ValueError) as error:
+
+
+@contextmanager
+def _naming_damage(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (SafetensorError, OSError, ValueError, KeyError) as error:
         raise PairsiftError(
             f"{file} is damaged. Put back a copy, or delete it to number and name the groups afresh."
         ) from error
