@@ -38,12 +38,8 @@ def keep_to_known_groups(members: pd.DataFrame, vectors: np.ndarray) -> np.ndarr
 
 
 def _hosts(firm: pd.DataFrame, loose: pd.DataFrame) -> pd.DataFrame:
-    """The firm members whose groups may take in the loose members of their cluster.
-
-    A stray or two from a larger group do not, if they are far outnumbered: those others tell a new problem.
-    """
-    here = firm.groupby(["cluster", "placed"])["placed"].transform("size")
-    group_size = firm.groupby("placed")["placed"].transform("size")
-    loose_here = firm["cluster"].map(loose["cluster"].value_counts()).fillna(0)
-    is_stray = (here < FIRM_SIZE) & (2 * here < group_size) & (2 * here < loose_here)
-    return firm[(loose_here > 0) & ~is_stray]
+    """The firm members whose groups take in the loose members of their cluster. A stray or two of a group do not."""
+    in_this_cluster = firm.groupby(["cluster", "placed"])["placed"].transform("size")
+    in_group = firm.groupby("placed")["placed"].transform("size")
+    is_stray = (in_this_cluster < FIRM_SIZE) & (2 * in_this_cluster < in_group)
+    return firm[firm["cluster"].isin(loose["cluster"]) & ~is_stray]
