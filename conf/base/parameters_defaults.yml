@@ -150,8 +150,8 @@
 #   model: null  # A folder from `train_tagger` or `train_events`, to use in place of that bundled model
 #   labels_file: null  # Your own labelled events, to train the classifier on as well
 #   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The encoder that is fine-tuned to classify events
-#   action_confidence: null  # Least `score` of a pair, unset 0.6; with `caspar`, least probability of an action, unset 0.8
-#   problem_confidence: null  # Least probability of a problem; unset, 0.6, or 0.8 with `caspar`
+#   action_confidence: null  # Least `score` of a pair, unset 0.5; with `caspar`, least probability of an action, unset 0.8
+#   problem_confidence: null  # Least probability of a problem; unset, 0.55, or 0.8 with `caspar`
 #   seed: 0  # Seed for training the classifier
 
 # tagger:
@@ -159,7 +159,7 @@
 #   adapter_rank: 64  # The rank of the adapter that is trained
 #   epochs: 4  # Passes over the training reviews
 #   batch_size: 16  # Reviews per step
-#   learning_rate: 0.001  # Peak learning rate
+#   learning_rate: 0.0012  # Peak learning rate
 #   held_out_share: 0.1  # Share of the apps kept from training, to measure on
 
 # split:

@@ -61,7 +61,7 @@ def test_the_tagger_needs_no_clause_or_key_phrase(text, action, problem):
 
 def test_each_action_gets_its_own_problem():
     text = "It logs me out when I open the settings. Also, if I rotate my phone the video restarts."
-    assert pairs_of(text) == [["I open the settings", "It logs me out"], ["I rotate my phone", "video restarts"]]
+    assert pairs_of(text) == [["I open the settings", "It logs me out"], ["I rotate my phone", "the video restarts"]]
 
 
 def test_a_story_at_the_end_of_a_long_review_is_found():

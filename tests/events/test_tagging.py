@@ -44,6 +44,7 @@ def test_each_problem_gets_the_action_that_answers_it():
     problems, actions = [range(7, 9), range(10, 13)], [range(4, 6), range(1, 3)]
     scores.in_problem[:] = -9
     scores.main[11] = 9
+    scores.in_action[:] = np.log(4)
     for story, (problem, action) in enumerate(zip(problems, actions, strict=True)):
         scores.in_problem[problem] = 3
         scores.query[problem, story] = scores.key[action, story] = 3
@@ -51,13 +52,28 @@ def test_each_problem_gets_the_action_that_answers_it():
         scores.action_bounds.first[action[0]] = scores.action_bounds.last[action[-1]] = 5
     scores.problem_bounds.inside[9] = scores.action_bounds.inside[3] = -9
 
-    tags = decode(words, scores, np.zeros(PLACES))
+    tags = decode(words, scores, np.zeros((2, PLACES)))
     assert [(tag.action_in(text), tag.problem_in(text)) for tag in tags] == [
         ("I pay", "it charges twice"),
         ("I zoom", "it hangs"),
     ]
-    assert tags[1].p_action == pytest.approx(2 * np.exp(9) / (2 * np.exp(9) + 9))
+    p_chosen = 2 * np.exp(9) / (2 * np.exp(9) + 9)
+    assert tags[1].p_action == pytest.approx(4 / 5 * p_chosen)
     assert tags[0].p_main > 0.99
+
+
+def test_two_problems_that_ask_for_one_action_share_its_probability():
+    text = "zoom hangs ugly"
+    words = words_of(text)
+    scores = WordScores.of(np.zeros((len(words.start), OUTPUTS)))
+    scores.in_problem[:] = [-9, -9, 3, 2]
+    scores.main[2] = scores.action[1] = scores.in_action[1] = 20
+    scores.problem_bounds.inside[:] = scores.action_bounds.inside[:] = -9
+    scores.outcome[2] = np.log(3)
+
+    tags = decode(words, scores, np.zeros((2, PLACES)))
+    assert [(tag.action_in(text), tag.problem_in(text)) for tag in tags] == [("zoom", "hangs"), ("zoom", "ugly")]
+    assert [tag.p_action for tag in tags] == pytest.approx([3 / 4, 1 / 4])
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -65,7 +81,7 @@ def test_any_scores_give_spans_that_do_not_overlap(seed):
     rng = np.random.default_rng(seed)
     text = " ".join(rng.choice(["a", "bc", "."], rng.integers(0, 20)))
     words = words_of(text)
-    tags = decode(words, WordScores.of(4 * rng.normal(size=(len(words.start), OUTPUTS))), rng.normal(size=PLACES))
+    tags = decode(words, WordScores.of(4 * rng.normal(size=(len(words.start), OUTPUTS))), rng.normal(size=(2, PLACES)))
     assert bool(tags) == bool(text)
     assert all(first.problem_end <= second.problem_start for first, second in pairwise(sorted(tags)))
     for tag in tags:
@@ -111,7 +127,7 @@ def test_the_chief_problem_needs_only_a_sure_complaint():
         ["", "no receipt", 7, False],
         ["I zoom", "it hangs", 27, True],
     ]
-    assert found["score"].tolist() == pytest.approx([0.7, 0.9 * 0.8])
+    assert found["score"].tolist() == pytest.approx([0.7, 0.8])
     unsure = tagged_problems([text], Finder(*stories, p_complaint=0.9), HALF)
     assert unsure.empty
 
@@ -144,7 +160,7 @@ def test_evidence_moves_a_tag_either_way():
     finder = Finder(("I zoom", 0.9, "it hangs", 1.0, 0.8), ("I pay", 0.25, "no receipt", 0.8, 0.1))
     found = tagged_problems(["I zoom: it hangs. I pay, no receipt"], finder, HALF, evidence)
     assert found[["action", "problem"]].to_numpy().tolist() == [["I pay", "no receipt"]]
-    assert found["score"].tolist() == pytest.approx([0.75 * 0.8])
+    assert found["score"].tolist() == pytest.approx([0.75])
 
 
 def test_a_pair_agrees_only_if_both_spans_overlap_one_labelled_pair():

@@ -51,7 +51,8 @@ def corpus(tmp_path):
     labels = labels.assign(review_id=public["review_id"], name="crash")
     clauses = labels.assign(start=labels["action_start"], end=labels["action_end"], label="action")
 
-    labels.to_csv(tmp_path / "labels_1.csv", index=False)
+    labels[:100].to_csv(tmp_path / "labels_1.csv", index=False)
+    labels[100:].to_csv(tmp_path / "actions_1.csv", index=False)
     clauses.to_csv(tmp_path / "clauses.csv", index=False)
     return {"review_corpus_files": [tmp_path], "public_reviews": public, "params:events": EventOptions()}
 

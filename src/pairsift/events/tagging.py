@@ -117,7 +117,7 @@ def _confident(row: int, text: str, tags: list[TaggedProblem], options: EventOpt
         return []
     chief = max(tags, key=lambda tag: tag.p_main)
     confident = [
-        tag if tag.p_problem * tag.p_action >= options.least_action_confidence else tag.without_action()
+        tag if tag.p_action >= options.least_action_confidence else tag.without_action()
         for tag in tags
         if tag.p_problem >= options.least_problem_confidence
     ]
@@ -139,6 +139,6 @@ def _repeats(tag: TaggedProblem, kept: TaggedProblem, text: str) -> bool:
 
 def _found(row: int, text: str, tag: TaggedProblem, main: bool) -> FoundProblem:
     action = tag.action_in(text)
-    score = tag.p_problem * tag.p_action if action else tag.p_problem
+    score = tag.p_action if action else tag.p_problem
     offsets = (tag.action_start, tag.action_end, tag.problem_start, tag.problem_end)
     return FoundProblem(row, action, tag.problem_in(text), score, *offsets, main)

@@ -20,7 +20,7 @@ MAX_TOKENS = 256
 
 @dataclass(frozen=True)
 class SpanTagger:
-    """`head` holds an intercept, then a weight for each feature. `place_logits` favour an action by where it is."""
+    """`head` holds an intercept, then a weight for each feature. `place_logits` favour a link by where it leads."""
 
     encoder: FrozenNetwork
     head: np.ndarray

@@ -12,9 +12,11 @@ from scipy.special import expit
 from pairsift.encoders.words import Words
 
 LINK_WIDTH = 32
-OUTPUTS = 10 + 2 * LINK_WIDTH
+_SINGLE_OUTPUTS = 11
+OUTPUTS = _SINGLE_OUTPUTS + 2 * LINK_WIDTH
 LEAST_CONFIDENCE = 0.1  # of a further problem that is worth decoding
 MOST_ANCHORS = 8
+WORD_BONUS = 0.25  # for each word of a span, since a reader loses more by a word too few than by one too many
 _DISTANCE_STEPS = [2, 3, 5, 8, 13, 21]  # words
 _MOST_SENTENCES_APART = 2
 _PLACES_ON_A_SIDE = (len(_DISTANCE_STEPS) + 1) * (_MOST_SENTENCES_APART + 1)
@@ -38,9 +40,10 @@ class WordScores(NamedTuple):
     """The tagger's outputs by name, as arrays or tensors with an entry for each word."""
 
     in_problem: Any
-    in_action: Any  # only a help in training
+    in_action: Any
     main: Any  # chooses a word of the chief problem
     action: Any  # with the links, chooses a word of a problem's action
+    outcome: Any  # with the links, chooses a word of an action's problem
     problem_bounds: Bounds
     action_bounds: Bounds
     query: Any  # a problem's words ask for their action with these vectors
@@ -49,10 +52,10 @@ class WordScores(NamedTuple):
     @classmethod
     def of(cls, outputs: Any) -> Self:
         """`outputs` has `OUTPUTS` numbers in its last axis."""
-        in_problem, in_action, main, action, *bounds = (outputs[..., column] for column in range(10))
-        links = outputs[..., 10:] / LINK_WIDTH**0.25
+        in_problem, in_action, main, action, outcome, *bounds = (outputs[..., i] for i in range(_SINGLE_OUTPUTS))
+        links = outputs[..., _SINGLE_OUTPUTS:] / LINK_WIDTH**0.25
         query, key = links[..., :LINK_WIDTH], links[..., LINK_WIDTH:]
-        return cls(in_problem, in_action, main, action, Bounds(*bounds[:3]), Bounds(*bounds[3:]), query, key)
+        return cls(in_problem, in_action, main, action, outcome, Bounds(*bounds[:3]), Bounds(*bounds[3:]), query, key)
 
 
 class TaggedProblem(NamedTuple):
@@ -65,7 +68,7 @@ class TaggedProblem(NamedTuple):
     p_complaint: float  # that the text reports any problem
     action_start: int
     action_end: int
-    p_action: float
+    p_action: float  # that it is an action, and led to this problem
 
     def problem_in(self, text: str) -> str:
         return text[self.problem_start : self.problem_end]
@@ -82,10 +85,10 @@ class TaggedProblem(NamedTuple):
         return self._replace(**{name: getattr(self, name) + characters for name in offsets})
 
 
-def places(words: Words, problem: range) -> np.ndarray:
-    """Where each word is as seen from a problem, as one of `PLACES`: its side, distance and sentences apart."""
+def places(words: Words, span: range) -> np.ndarray:
+    """Where each word is as seen from a span, as one of `PLACES`: its side, distance and sentences apart."""
     positions = np.arange(len(words.start))
-    nearest = positions.clip(problem[0], problem[-1])
+    nearest = positions.clip(span[0], span[-1])
     distance = np.searchsorted(_DISTANCE_STEPS, abs(positions - nearest), side="right")
     sentences = np.minimum(abs(words.sentence - words.sentence[nearest]), _MOST_SENTENCES_APART)
     place = 1 + (positions > nearest) * _PLACES_ON_A_SIDE + distance * (_MOST_SENTENCES_APART + 1) + sentences
@@ -94,11 +97,18 @@ def places(words: Words, problem: range) -> np.ndarray:
 
 
 def decode(words: Words, scores: WordScores, place_logits: np.ndarray) -> list[TaggedProblem]:
-    """The problems that a text may report, which do not overlap. `place_logits` has an entry for each of `PLACES`."""
+    """The problems that a text may report, which do not overlap.
+
+    `place_logits` has a column for each of `PLACES`, and two rows: one to choose an action, and one its outcome.
+    """
     p_inside, p_main = expit(scores.in_problem), _softmax(scores.main)
+    problems = _problem_spans(np.maximum(p_inside, p_main), scores.problem_bounds)
+    choices = {problem: _action_of(problem, words, scores, place_logits[0]) for problem in problems}
     found = []
-    for problem in _problem_spans(np.maximum(p_inside, p_main), scores.problem_bounds):
-        action, p_action = _action_of(problem, words, scores, place_logits)
+    for problem, (action, p_action) in choices.items():
+        rivals = [other for other, (its_action, _) in choices.items() if set(its_action) & set(action)]
+        if len(rivals) > 1:
+            p_action *= _outcome_shares(action, rivals, words, scores, place_logits[1])[problem]
         tagged = TaggedProblem(
             *_offsets(problem, words),
             float(p_inside[problem].max()),
@@ -137,12 +147,23 @@ def _action_of(problem: range, words: Words, scores: WordScores, place_logits: n
         return range(0), 0.0
     its_side = range(1, problem.start) if anchor < problem.start else range(problem.stop, len(logits))
     action = _grown(anchor, scores.action_bounds, its_side)
-    return action, float(probabilities[action].sum())
+    # Even a remedy or the company's deed can be the likeliest choice, so its words must also read as an action.
+    p_is_action = expit(scores.in_action[action]).mean()
+    return action, float(probabilities[action].sum() * p_is_action)
+
+
+def _outcome_shares(
+    action: range, problems: list[range], words: Words, scores: WordScores, place_logits: np.ndarray
+) -> dict[range, float]:
+    """For problems that chose the same action, the probability of each that it is the one that the action led to."""
+    logits = scores.outcome + scores.query @ scores.key[action].mean(axis=0) + place_logits[places(words, action)]
+    shares = _softmax(np.array([np.logaddexp.reduce(logits[problem]) for problem in problems]))
+    return dict(zip(problems, shares.tolist(), strict=True))
 
 
 def _grown(anchor: int, bounds: Bounds, room: range) -> range:
     """The likeliest span within `room` that holds the anchor."""
-    as_first, as_last = bounds.of_span()
+    as_first, as_last = bounds._replace(inside=bounds.inside + WORD_BONUS).of_span()
     first = room.start + int(np.argmax(as_first[room.start : anchor + 1]))
     last = anchor + int(np.argmax(as_last[anchor : room.stop]))
     return range(first, last + 1)

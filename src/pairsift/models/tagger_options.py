@@ -14,7 +14,7 @@ class TaggerOptions(Options):
     adapter_rank: int = Field(64, ge=1, description="The rank of the adapter that is trained")
     epochs: int = Field(4, ge=1, description="Passes over the training reviews")
     batch_size: int = Field(16, ge=1, description="Reviews per step")
-    learning_rate: float = Field(1e-3, gt=0, description="Peak learning rate")
+    learning_rate: float = Field(1.2e-3, gt=0, description="Peak learning rate")
     held_out_share: float = Field(0.1, gt=0, lt=1, description="Share of the apps kept from training, to measure on")
 
     @property

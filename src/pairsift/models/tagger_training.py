@@ -14,6 +14,7 @@ from pairsift.encoders.checkpoints import fingerprint
 from pairsift.encoders.hardware import device, precision
 from pairsift.encoders.pretrained import TrainedNetwork
 from pairsift.encoders.token_encoder import TokenEncoder
+from pairsift.encoders.tokens import Tokens
 from pairsift.encoders.training import fit_network
 from pairsift.encoders.words import Words, split_into_words
 from pairsift.models.tagger import MAX_TOKENS, SpanTagger
@@ -26,6 +27,9 @@ HEAD_SCALE = 2.0
 PLACE_SCALE = 10.0
 WORD_LOSS_WEIGHT = 0.15  # a review has many words, and few choices
 BOUNDS_LOSS_WEIGHT = 0.4  # labellers agree least on where a span ends
+ACTION_LOSS_WEIGHT = 1.5  # the hardest of the decisions
+OUTCOME_LOSS_WEIGHT = 0.7
+HIDDEN_SHARE = 0.06  # of the tokens, so that it learns how stories are told and not these apps' words
 NONE = range(1)  # the choice of position 0
 IMPOSSIBLE = -1e4
 
@@ -52,13 +56,19 @@ class _Network(nn.Module):
             if isinstance(layer, AdaptedLinear):
                 layer.frozen.to(precision())  # or every step would convert it
         self.head = nn.Linear(self.encoder.transformer.config.hidden_size, OUTPUTS, device=device())
-        self.place_logits = nn.Parameter(torch.zeros(PLACES, device=device()))
+        self.place_logits = nn.Parameter(torch.zeros(2, PLACES, device=device()))
 
     def forward(self, batch: list[Words]) -> Tensor:
         """The outputs for each word of each text, padded."""
-        vectors = self.encoder([words.tokens for words in batch])
+        vectors = self.encoder([self._partly_hidden(words.tokens) for words in batch])
         first_tokens = _padded([words.first_token for words in batch])
         return self.head(HEAD_SCALE * vectors.take_along_dim(first_tokens.unsqueeze(-1), dim=1)).float()
+
+    def _partly_hidden(self, tokens: Tokens) -> Tokens:
+        ids = torch.tensor(tokens.ids)
+        is_hidden = torch.rand(len(ids)) < HIDDEN_SHARE
+        is_hidden[[0, -1]] = False  # the special tokens
+        return tokens._replace(ids=ids.masked_fill(is_hidden, self.encoder.source_tokenizer.unk_token_id).tolist())
 
 
 def fit_tagger(corpus: pd.DataFrame, options: TaggerOptions, seed: int) -> SpanTagger:
@@ -113,23 +123,38 @@ def _loss(outputs: Tensor, place_logits: Tensor, batch: list[MarkedReview]) -> T
     if not rows:
         return loss
     stories = [story for review in batch for story in review.stories]
-    where = _padded([places(batch[row].words, story.problem) for row, story in zip(rows, stories, strict=True)], width)
-    return loss + _story_loss(WordScores.of(outputs[rows]), place_logits[where], is_present[rows], stories)
+    told = [(batch[row].words, story) for row, story in zip(rows, stories, strict=True)]
+    from_problem = _padded([places(words, story.problem) for words, story in told], width)
+    from_action = _padded([places(words, story.action) for words, story in told], width)
+    by_place = (place_logits[0][from_problem], place_logits[1][from_action])
+    return loss + _story_loss(WordScores.of(outputs[rows]), by_place, is_present[rows], stories)
 
 
-def _story_loss(scores: WordScores, place_logits: Tensor, is_present: Tensor, stories: list[Story]) -> Tensor:
-    """The losses of each problem's bounds, its choice of action, and that action's bounds. A row is a story here."""
+def _story_loss(
+    scores: WordScores, by_place: tuple[Tensor, Tensor], is_present: Tensor, stories: list[Story]
+) -> Tensor:
+    """The losses of a problem's choice of action, its action's choice of outcome, and the bounds. A row is a story."""
     width = is_present.shape[1]
     in_problem = _masks([[story.problem] for story in stories], width)
     in_action = _masks([[story.action] for story in stories], width)
-    query = (scores.query * in_problem.unsqueeze(-1)).sum(dim=1) / in_problem.sum(dim=1, keepdim=True)
-    action_logits = scores.action + torch.einsum("swd,sd->sw", scores.key, query) + place_logits
-    link_loss = _choice_loss(action_logits, is_present & ~in_problem, in_action)
-
     has_action = torch.tensor([story.action != NONE for story in stories], device=device())
+    action_logits = scores.action + _links(scores.query, in_problem, scores.key) + by_place[0]
+    action_loss = _choice_loss(action_logits, is_present & ~in_problem, in_action)
+    outcome_logits = scores.outcome + _links(scores.key, in_action, scores.query) + by_place[1]
+    outcome_loss = _choice_loss(
+        outcome_logits[has_action], (is_present & ~in_action)[has_action], in_problem[has_action]
+    )
+    link_loss = ACTION_LOSS_WEIGHT * action_loss + OUTCOME_LOSS_WEIGHT * outcome_loss
+
     problem_losses = _bounds_losses(scores.problem_bounds, is_present, [story.problem for story in stories])
     action_losses = _bounds_losses(scores.action_bounds, is_present, [story.action for story in stories])
     return link_loss + BOUNDS_LOSS_WEIGHT * (problem_losses.sum() + action_losses[has_action].sum())
+
+
+def _links(asking: Tensor, in_span: Tensor, answering: Tensor) -> Tensor:
+    """How well each word's vector answers the mean of a span's."""
+    mean = (asking * in_span.unsqueeze(-1)).sum(dim=1) / in_span.sum(dim=1, keepdim=True)
+    return torch.einsum("swd,sd->sw", answering, mean)
 
 
 def _choice_loss(logits: Tensor, is_allowed: Tensor, is_right: Tensor) -> Tensor:

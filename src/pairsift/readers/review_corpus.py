@@ -30,6 +30,11 @@ def read_review_corpus(folders: Sequence[Path], public: pd.DataFrame) -> pd.Data
     return pd.concat([*cited, *written], ignore_index=True)
 
 
+def read_action_labels(folders: Sequence[Path], public: pd.DataFrame) -> list[pd.DataFrame]:
+    """The rows of each `actions_*.csv` in `folders`: further labels, of reviews picked as likely to tell a story."""
+    return [read_cited_reviews(file, public) for folder in folders for file in sorted(folder.glob("actions_*.csv"))]
+
+
 def read_cited_reviews(file: Path, public: pd.DataFrame) -> pd.DataFrame:
     """The rows of one file of labels (`review_id`, the offsets and `name`), with their reviews from `public`."""
     labels = _read(file, ["review_id", *OFFSETS, "name"])

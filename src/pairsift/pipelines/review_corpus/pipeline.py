@@ -1,4 +1,4 @@
-"""The first step of each pipeline that learns from the labelled reviews."""
+"""The first step of a pipeline that learns from the labelled reviews."""
 
 from kedro.pipeline import Node, Pipeline
 

@@ -1,6 +1,7 @@
 """Nodes of `train_tagger`."""
 
 import logging
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -12,10 +13,15 @@ from pairsift.events.options import EventOptions
 from pairsift.events.tagging import tagged_problems
 from pairsift.models.tagger import SpanTagger
 from pairsift.models.tagger_options import TaggerOptions
-from pairsift.readers.review_corpus import NO_COMPLAINT, VAGUE
+from pairsift.readers.review_corpus import NO_COMPLAINT, VAGUE, read_action_labels, read_review_corpus
 from pairsift.runs.records import Summary
 
 result_log = logging.getLogger("pairsift.result")
+
+
+def read_marked_reviews(folders: list[Path], public: pd.DataFrame) -> pd.DataFrame:
+    """The corpus, with the further reviews that were labelled for their actions."""
+    return pd.concat([read_review_corpus(folders, public), *read_action_labels(folders, public)], ignore_index=True)
 
 
 def hold_out_apps(corpus: pd.DataFrame, options: TaggerOptions, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -2,13 +2,23 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from pairsift.pipelines.review_corpus import pipeline as review_corpus
-from pairsift.pipelines.train_tagger.nodes import fit_span_tagger, hold_out_apps, measure_on_unseen_apps
+from pairsift.pipelines.train_tagger.nodes import (
+    fit_span_tagger,
+    hold_out_apps,
+    measure_on_unseen_apps,
+    read_marked_reviews,
+)
 
 
 def create_pipeline() -> Pipeline:
-    training = Pipeline(
+    return Pipeline(
         [
+            Node(
+                read_marked_reviews,
+                inputs=["review_corpus_files", "public_reviews"],
+                outputs="review_corpus",
+                name="read_marked_reviews",
+            ),
             Node(
                 hold_out_apps,
                 inputs=["review_corpus", "params:tagger", "params:seed"],
@@ -31,4 +41,3 @@ def create_pipeline() -> Pipeline:
         namespace="train_tagger",
         prefix_datasets_with_namespace=False,
     )
-    return review_corpus.create_pipeline("train_tagger") + training
