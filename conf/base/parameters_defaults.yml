@@ -249,7 +249,7 @@
 #   within_trackers: false  # Compare a report only with those of its own project or file
 #   model_candidates: 5  # Best candidates of each report that a trained model scores
 #   encoder: null  # The checkpoint that embeds reports; unset, the ranker's own, which its weights suit
-#   multilingual: true  # Download a multilingual encoder (470 MB) when a report is not in English
+#   multilingual: true  # Download a multilingual encoder (485 MB) when a report is not in English
 
 # ranker:
 #   from_scratch: false  # Tune an encoder and fit new weights, instead of going on from the bundled ranker

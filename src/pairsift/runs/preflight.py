@@ -5,11 +5,15 @@ from typing import Any
 
 from pairsift.augmentation.cases import AugmentOptions
 from pairsift.core.errors import PairsiftError
+from pairsift.encoders.checkpoints import adapter_base
 from pairsift.encoders.pretrained import check_checkpoint
+from pairsift.encoders.runtime import classifier_labels
 from pairsift.llm.options import LlmOptions
 from pairsift.models.options import ModelOptions
 from pairsift.runs.configuration import flattened
 from pairsift.runs.selection import ModelSelection
+
+PAIR_NETWORKS = ("cross_encoder.checkpoint", "cascade.screen.checkpoint", "cascade.judge.checkpoint")
 
 
 def check_parameters(values: Sequence[Any], task: str) -> None:
@@ -32,6 +36,9 @@ def _check_checkpoints(selection: ModelSelection) -> None:
         if checkpoint == defaults[setting]:
             continue
         try:
-            check_checkpoint(checkpoint, inference=setting.endswith(".inference"))
+            if setting in PAIR_NETWORKS and adapter_base(checkpoint):  # such an adapter has a head, and is no encoder
+                classifier_labels(checkpoint)
+            else:
+                check_checkpoint(checkpoint, inference=setting.endswith(".inference"))
         except PairsiftError as error:
             raise PairsiftError(f"Bad setting {setting}: {error}") from error

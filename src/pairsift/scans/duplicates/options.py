@@ -31,5 +31,5 @@ class DuplicateOptions(Options):
         None, description="The checkpoint that embeds reports; unset, the ranker's own, which its weights suit."
     )
     multilingual: bool = Field(
-        True, description="Download a multilingual encoder (470 MB) when a report is not in English."
+        True, description="Download a multilingual encoder (485 MB) when a report is not in English."
     )
