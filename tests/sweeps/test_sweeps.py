@@ -75,6 +75,7 @@ def test_every_study_runs_to_its_tables(name, data, tmp_path):
     settings = {key: value for key, value in CHEAP.items() if key != "denoise.model" or name == "eda-blind-sample"}
     settings |= {"bilstm.hidden": 4} if name != "eda-hidden-size" else {}
     settings |= {"draw.neutrals": 300} if name == "defaults-duplicates" else {}
+    settings |= {"split.by": "group", "split.train_share": 1} if name == "judge-augmenters" else {}
     trials = pairsift.sweep(
         name, tmp_path, data, only=only, settings=settings | {"bilstm.epochs": 1, "bilstm.batch_size": 256}
     )
