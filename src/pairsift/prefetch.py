@@ -28,15 +28,19 @@ class Needs:
 
 _PARSER, _WORD_VECTORS = "en_core_web_sm", "en_core_web_lg"
 _EXTRACTION: tuple[Network, ...] = ((BUNDLED / "tagger" / "encoder", "tokens"),)
-_JUDGES: tuple[Network, ...] = tuple((BUNDLED / "conflicts" / name, "classifier") for name in ("screen", "judge"))
+_CASCADE: tuple[Network, ...] = (
+    (BUNDLED / "conflicts" / "retriever", "encoder"),
+    (BUNDLED / "conflicts" / "screen", "classifier"),
+    (BUNDLED / "conflicts" / "judge", "classifier"),
+)
 NEEDS = {
     "stories": Needs((*_EXTRACTION, (BUNDLED / "problems" / "english", "encoder"))),
     "caspar": Needs(((BUNDLED / "events" / "encoder", "encoder"),), (_PARSER,)),
-    "conflicts": Needs(((BUNDLED / "conflicts" / "retriever", "encoder"), *_JUDGES)),
+    "conflicts": Needs(_CASCADE),
     "duplicates": Needs(((BUNDLED / "duplicates" / "encoder", "encoder"),)),
     "languages": Needs(((BUNDLED / "problems" / "multilingual", "encoder"), (MULTILINGUAL_ENCODER, "encoder"))),
     "train-stories": Needs((*_EXTRACTION, (ENCODER, "encoder"), (LARGE_ENCODER, "encoder")), (_WORD_VECTORS,)),
-    "train-conflicts": Needs(((ENCODER, "encoder"), (INFERENCE, "classifier"), *_JUDGES), (_WORD_VECTORS,)),
+    "train-conflicts": Needs(((ENCODER, "encoder"), (INFERENCE, "classifier"), *_CASCADE), (_WORD_VECTORS,)),
     "train-duplicates": Needs(((ENCODER, "encoder"),), (_WORD_VECTORS,)),
     "synonyms": Needs(spacy=(_PARSER,), nltk=("corpora/wordnet", "models/word2vec_sample")),
     "generators": Needs(((ENCODER, "encoder"),), generators=(GENERATOR,)),
