@@ -3,7 +3,7 @@ settings: {folds: 3, models: [sift], denoise.enabled: false}  # the default find
 grid:
   data: [WorldVista, UAV, PURE, OPENCOSS, CDN, CDN_by_requirement]
   variant:
-    default: {models: [sift, tfidf_cosine, embedding_cosine], denoise.enabled: true}  # whichever is best on validation
+    default: {models: [sift, adapted, bundled, tfidf_cosine, embedding_cosine], denoise.enabled: true}  # whichever is best on validation
     sift: {}
     without_judge: {sift.use_judge: false}
     without_list: {sift.use_list: false}
