@@ -19,7 +19,7 @@ import pairsift
 from benchmarks.processes import SAMPLES
 from benchmarks.steps import run_step
 from pairsift.encoders.pretrained import embed
-from pairsift.models.problem_encoder import unit
+from pairsift.features.neighbours import unit
 from pairsift.scans.stories.linkage import cluster
 from pairsift.scans.stories.mentions import with_blanks
 from pairsift.scans.stories.options import StoryOptions

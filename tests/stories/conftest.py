@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from pairsift.events.extract import REVIEW_COLUMNS, Extraction
-from pairsift.models.problem_encoder import KINDS, unit
+from pairsift.features.neighbours import unit
+from pairsift.models.problem_encoder import KINDS
 from pairsift.scans.stories.grouping import group_mentions
 from pairsift.scans.stories.mentions import find_mentions
 from pairsift.scans.stories.options import StoryOptions

@@ -46,6 +46,11 @@ class Space:
         return products
 
 
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each row scaled to a length of one, so that products are cosines. A row of zeros stays so."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
+
+
 def nearest(similarity: Callable[[np.ndarray], np.ndarray], queries: np.ndarray, size: int, count: int) -> Neighbours:
     """Up to `count` of `size` texts for each query.
 

@@ -11,6 +11,7 @@ from scipy.special import expit, softmax
 
 from pairsift.encoders.checkpoints import fingerprint
 from pairsift.encoders.pretrained import FrozenNetwork
+from pairsift.features.neighbours import unit
 from pairsift.models.scorer import Arrays
 
 KINDS = ["specific", "vague", "none"]  # a complaint that says what is wrong, one that does not, and no complaint
@@ -35,11 +36,6 @@ def alone(problem: str) -> str:
 def as_action(action: str) -> str:
     """The encoder's input for an action, whose vector then lies near the problems that follow it."""
     return f"action: {action}"
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Each row scaled to a length of one."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def _parts(rows: np.ndarray) -> list[np.ndarray]:

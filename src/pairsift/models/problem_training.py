@@ -23,7 +23,8 @@ from pairsift.encoders.networks import SentenceEncoder
 from pairsift.encoders.options import Schedule
 from pairsift.encoders.pretrained import FrozenNetwork, TrainedNetwork, embed
 from pairsift.encoders.training import fit_network, run_network
-from pairsift.models.problem_encoder import KINDS, MAX_TOKENS, ProblemEncoder, as_action, unit
+from pairsift.features.neighbours import unit
+from pairsift.models.problem_encoder import KINDS, MAX_TOKENS, ProblemEncoder, as_action
 from pairsift.models.problem_examples import UNSPECIFIC, english_examples, multilingual_examples, spans, usual_inputs
 from pairsift.models.problem_options import ProblemEncoderOptions
 from pairsift.storage.cache import code_version

@@ -12,6 +12,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.encoders.checkpoints import ENCODER, MULTILINGUAL_ENCODER, checkpoint_folder
 from pairsift.encoders.pretrained import FrozenNetwork
 from pairsift.encoders.runtime import Runtime, load_runtime, runtime_identity
+from pairsift.features.neighbours import unit
 from pairsift.features.prose import MAX_TOKENS, prose
 from pairsift.features.terms import hashes
 from pairsift.readers.language import is_english
@@ -55,7 +56,7 @@ class ReportEncoder:
         is_foreign = _are_foreign(texts)
         is_foreign[: len(titles)] |= is_foreign[len(titles) :]  # a title may be too short to tell
         title_vectors, body_vectors = np.split(self._vectors(texts, is_foreign, remember), 2)
-        return title_vectors.copy(), _unit(title_vectors + body_vectors)
+        return title_vectors.copy(), unit(title_vectors + body_vectors)
 
     def _vectors(self, texts: np.ndarray, is_foreign: np.ndarray, remember: bool) -> np.ndarray:
         is_unreadable = np.array([_is_unreadable(text) for text in texts])
@@ -65,8 +66,8 @@ class ReportEncoder:
             vectors[row] = _spelling_vector(texts[row], vectors.shape[1])
         is_foreign = is_foreign & ~is_unreadable
         if is_foreign.any() and self._multilingual:
-            meanings = _unit(self._run(self._multilingual, texts[is_foreign], remember) @ self.bridge)
-            vectors[is_foreign] = _unit(meanings + SPELLING_WEIGHT * vectors[is_foreign])
+            meanings = unit(self._run(self._multilingual, texts[is_foreign], remember) @ self.bridge)
+            vectors[is_foreign] = unit(meanings + SPELLING_WEIGHT * vectors[is_foreign])
         return vectors
 
     def _run(self, network: FrozenNetwork, texts: np.ndarray, remember: bool) -> np.ndarray:
@@ -113,8 +114,4 @@ def _spelling_vector(text: str, width: int) -> np.ndarray:
     """A random projection of a text's runs of three characters."""
     padded = f"  {text.lower()} "
     buckets = hashes({padded[start : start + 3] for start in range(len(padded) - 2)}, 2 * width)
-    return _unit(np.bincount(buckets // 2, weights=np.where(buckets % 2, 1, -1), minlength=width))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
+    return unit(np.bincount(buckets // 2, weights=np.where(buckets % 2, 1, -1), minlength=width))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pairsift.features.neighbours import CELLS_PER_BLOCK
+from pairsift.features.neighbours import CELLS_PER_BLOCK, unit
 from pairsift.features.terms import with_values
 from pairsift.scans.duplicates.profiles import Profiles
 from pairsift.scans.duplicates.statistics import Statistics
@@ -86,8 +86,7 @@ class Search:
 
     def directions(self, profiles: Profiles) -> np.ndarray:
         """Vectors whose products with the reports' own rank them about as whitened cosines would."""
-        directions = self.statistics.whitened(profiles.vectors) @ self.statistics.whitening.T
-        return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+        return unit(self.statistics.whitened(profiles.vectors) @ self.statistics.whitening.T)
 
     def _similarities(self, queries: Queries) -> Iterator[np.ndarray]:
         """For each query, its similarity to every report before it."""

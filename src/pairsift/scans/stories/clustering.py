@@ -5,7 +5,7 @@ docs/stories.md says on which data the constants were chosen.
 
 import numpy as np
 
-from pairsift.models.problem_encoder import unit
+from pairsift.features.neighbours import unit
 from pairsift.scans.stories.linkage import blocks, centroids, cluster
 
 NEIGHBOURS = 3

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
+from pairsift.features.neighbours import unit
 from pairsift.models.classifier import Classifier
-from pairsift.models.problem_encoder import ProblemEncoder, alone, as_action, unit
+from pairsift.models.problem_encoder import ProblemEncoder, alone, as_action
 from pairsift.models.storage import load_problem_encoder
 from pairsift.readers.language import is_english
 from pairsift.scans.stories.actions import relatedness

@@ -10,7 +10,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from pairsift.models.problem_encoder import ProblemEncoder, alone, unit
+from pairsift.features.neighbours import unit
+from pairsift.models.problem_encoder import ProblemEncoder, alone
 from pairsift.scans.stories.actions import SUBJECT, leading_actions
 from pairsift.scans.stories.groups import Group
 from pairsift.scans.stories.linkage import centroids
