@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from pairsift.encoders.checkpoints import ADAPTER_DESCRIPTION, ADAPTER_WEIGHTS, copy_checkpoint, pinned
+from pairsift.encoders.checkpoints import ADAPTER_DESCRIPTION, ADAPTER_WEIGHTS, copy_checkpoint, pinned, whole
 
 SCALE = 2.0  # LoRA's alpha over its rank
 LARGEST_WHOLE_WEIGHT = 200_000  # numbers; a larger trainable matrix gets an adapter too
@@ -35,14 +35,14 @@ class AdaptedLinear(nn.Module):
 
 def add_adapter(network: nn.Module, rank: int, head: Iterable[nn.Parameter] = ()) -> None:
     """Train adapters in place of the weights that are trainable now. The small weights of `head` stay trainable."""
-    whole = {weight for weight in head if weight.numel() <= LARGEST_WHOLE_WEIGHT}
+    kept_whole = {weight for weight in head if weight.numel() <= LARGEST_WHOLE_WEIGHT}
     adapted = {
         name: layer
         for name, layer in network.named_modules()
-        if isinstance(layer, nn.Linear) and layer.weight.requires_grad and layer.weight not in whole
+        if isinstance(layer, nn.Linear) and layer.weight.requires_grad and layer.weight not in kept_whole
     }
     for weight in network.parameters():
-        weight.requires_grad_(weight in whole)
+        weight.requires_grad_(weight in kept_whole)
     for name, layer in adapted.items():
         network.set_submodule(name, AdaptedLinear(layer, rank))
 
@@ -58,9 +58,10 @@ def save_adapter(network: nn.Module, base: str, labels: list[str], folder: Path)
         name: weight.detach().cpu().half() for name, weight in network.named_parameters() if weight.requires_grad
     }
     save_file(trained, folder / ADAPTER_WEIGHTS)
-    if Path(base).is_dir():
+    is_folder = Path(whole(base)).is_dir()
+    if is_folder:
         copy_checkpoint(base, folder / "base")
-    description = {"base": "base" if Path(base).is_dir() else pinned(base), "labels": labels}
+    description = {"base": "base" if is_folder else pinned(base), "labels": labels}
     (folder / ADAPTER_DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
 
 

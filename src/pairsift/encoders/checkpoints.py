@@ -1,9 +1,11 @@
 """Find a checkpoint on disk, downloading it once, and name its content.
 
 A checkpoint is a Hugging Face name, `name@revision`, a folder, or the folder of an adapter over any of those.
+A name or folder that ends in `#layers=N` stands for its lowest N layers.
 """
 
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -40,10 +42,25 @@ _SAFETENSORS_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.sa
 _PICKLE_FILES = ("pytorch_model.bin", "pytorch_model-*-of-*.bin", "pytorch_model.bin.index.json")
 _SHARD_INDEX = "*.index*.json"
 _MODULE_FOLDERS = "[0-9]_*/*"  # a sentence encoder's pooling and dense layers
+_LAYERS = re.compile(r"#layers=([1-9]\d*)$")
+
+
+def whole(checkpoint: str) -> str:
+    """The checkpoint with all its layers."""
+    return _LAYERS.sub("", checkpoint)
+
+
+def kept_layers(checkpoint: str) -> int | None:
+    """How many of its lowest layers a checkpoint is cut to, if it is cut."""
+    if base := adapter_base(checkpoint):
+        return kept_layers(base)
+    suffix = _LAYERS.search(checkpoint)
+    return int(suffix[1]) if suffix else None
 
 
 def checkpoint_folder(checkpoint: str) -> Path:
     """The local folder of a checkpoint, which is downloaded first if need be."""
+    checkpoint = whole(checkpoint)
     if Path(checkpoint).is_dir():
         return Path(checkpoint)
     name, _, revision = checkpoint.partition("@")
@@ -69,8 +86,9 @@ def downloaded_checkpoints() -> list[Path]:
 
 def pinned(checkpoint: str) -> str:
     """A name on the hub as `name@revision`, with the revision that is on disk."""
-    name = checkpoint.partition("@")[0]
-    return f"{name}@{checkpoint_folder(checkpoint).name}"
+    name = whole(checkpoint).partition("@")[0]
+    suffix = checkpoint.removeprefix(whole(checkpoint))
+    return f"{name}@{checkpoint_folder(checkpoint).name}{suffix}"
 
 
 def adapter_base(checkpoint: str) -> str | None:
@@ -94,6 +112,8 @@ def weight_files(folder: Path) -> list[Path]:
 def fingerprint(checkpoint: str) -> str:
     """A digest of a checkpoint's weights and settings, for cache keys. A copy has the same one."""
     contents = [_remembered_digest(file) for file in _own_files(checkpoint_folder(checkpoint))]
+    if suffix := checkpoint.removeprefix(whole(checkpoint)):
+        contents.append(suffix)
     base = adapter_base(checkpoint)
     return digest(contents, base and fingerprint(base))
 
@@ -108,6 +128,10 @@ def copy_checkpoint(checkpoint: str, target: Path) -> None:
         copy = target / file.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
+    if layers := kept_layers(checkpoint):
+        from transformers import AutoConfig
+
+        AutoConfig.from_pretrained(source, num_hidden_layers=layers).save_pretrained(target)
 
 
 def _own_files(folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders import adapters
 from pairsift.encoders.batching import pad
-from pairsift.encoders.checkpoints import adapter_base, checkpoint_folder
+from pairsift.encoders.checkpoints import adapter_base, checkpoint_folder, kept_layers
 from pairsift.encoders.deberta import narrow_relative_attention
 from pairsift.encoders.hardware import device
 from pairsift.encoders.tokens import TextFormat, TextTokenizer, Tokens
@@ -39,6 +39,8 @@ class Network(nn.Module):
         longest = min(tokenizer.model_max_length, positions if positions > 0 else 4096)
         uses_segments = "token_type_ids" in tokenizer.model_input_names
         self.tokenizer = TextTokenizer(tokenizer.backend_tokenizer, TextFormat(prompt, longest, uses_segments))
+        if layers := kept_layers(checkpoint):
+            self._keep_lowest(layers)
         narrow_relative_attention(transformer)
         self.to(device()).eval()
 
@@ -88,6 +90,12 @@ class Network(nn.Module):
         for name, module in self.transformer.named_modules():
             if name.endswith(("attention.self.dropout", "attention.self.pos_dropout", "attn.dropout")):
                 disable_dropout(module)
+
+    def _keep_lowest(self, layers: int) -> None:
+        if layers > len(self.layers):
+            raise ValueError(f"it has only {len(self.layers)} layers")
+        del self.layers[layers:]
+        self.transformer.config.num_hidden_layers = layers
 
     def _save_whole(self, folder: Path) -> None:
         self.module.save_pretrained(folder)
