@@ -35,7 +35,7 @@ def train(files: Files, task: str, out: Location, **settings: Any) -> dict[str, 
 
     On a scan's marked `pairs.csv` it corrects the bundled model instead, unless `models` or a `preset` is named.
     """
-    from pairsift.review.learning.training import asks_for_correction
+    from pairsift.review.scan_sheets import asks_for_correction
 
     name = "train_marks" if asks_for_correction(_paths(files), task, settings) else "__default__"
     run_pipeline(name, Path(out), {"task": task, "input": _listed(files), **settings})

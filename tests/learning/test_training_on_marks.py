@@ -1,3 +1,6 @@
+import json
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +14,9 @@ from pairsift.evaluation.favourite import choice_for
 from pairsift.evaluation.options import ChoiceOptions
 from pairsift.models.storage import BUNDLED
 from pairsift.review.learning.learner import Learner
-from pairsift.review.learning.training import asks_for_correction
 from pairsift.review.marks import reviewed_rows
+from pairsift.review.scan_sheets import asks_for_correction
+from pairsift.runs.session import run_pipeline
 
 UNTRACKED = {"tracking.enabled": False}
 THINGS = ["pump", "valve", "fan", "heater", "mixer", "lamp", "siren", "winch"]
@@ -100,6 +104,21 @@ def test_other_files_and_named_models_go_through_the_whole_chain(tmp_path, sampl
     assert not asks_for_correction([marks], "conflicts", {"read": {"label_column": "label"}})
     assert not asks_for_correction([marks, labelled], "conflicts", {})
     assert not asks_for_correction([tmp_path / "missing.csv"], "conflicts", {})
+
+
+def test_plain_kedro_run_on_marks_corrects_the_bundled_model(tmp_path, root):
+    marks, out = sheet(tmp_path, LOOK_ALIKES, "no"), tmp_path / "m"
+    params = f"task=duplicates,input={marks},output={out},tracking.enabled=false"
+    done = subprocess.run(["kedro", "run", "--params", params], cwd=root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert set(json.loads((out / "metrics.json").read_bytes())["models"]) == {"bundled", "adapted"}
+
+
+@pytest.mark.parametrize("pipeline", ["__default__", "ingest"])
+def test_no_other_way_sends_marks_through_the_chain_unasked(tmp_path, pipeline):
+    settings = {"task": "conflicts", "input": sheet(tmp_path, LOOK_ALIKES, "yes"), **UNTRACKED}
+    with pytest.raises(PairsiftError, match="Run the pipeline train_marks"):
+        run_pipeline(pipeline, tmp_path / "m", settings)
 
 
 @pytest.mark.parametrize(

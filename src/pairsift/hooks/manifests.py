@@ -32,6 +32,7 @@ from pairsift.runs.manifests import (
 from pairsift.runs.parameters import PREFIX, parameter
 from pairsift.runs.preflight import check_parameters
 from pairsift.runs.records import Skipped
+from pairsift.runs.routing import refuse_chain_on_marks
 
 RUN_RECORD = "run_record"
 log = logging.getLogger(__name__)
@@ -79,6 +80,7 @@ class ManifestHooks:
         _check_inputs(settings, pipeline, catalog)
 
         run, overrides = uuid.uuid4().hex, self.loader.overrides(continued)
+        refuse_chain_on_marks(pipeline, settings, overrides)
         drafts = {node.name: draft_manifest(node, run, catalog, settings, overrides) for node in pipeline.nodes}
         earlier = [manifest for _, manifest in lineage.sources(stored)]
         catalog[RUN_RECORD] = MemoryDataset(RunRecord(folder, earlier, drafts), copy_mode="assign")
