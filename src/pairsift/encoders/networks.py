@@ -15,6 +15,7 @@ from pairsift.encoders import adapters
 from pairsift.encoders.batching import pad
 from pairsift.encoders.checkpoints import adapter_base, checkpoint_folder, kept_layers
 from pairsift.encoders.deberta import narrow_relative_attention
+from pairsift.encoders.first_token import skip_unread_tokens
 from pairsift.encoders.hardware import device
 from pairsift.encoders.tokens import TextFormat, TextTokenizer, Tokens
 
@@ -146,6 +147,7 @@ class PairNetwork(Network):
             will_train_head = labels is not None or bool(adapter_folders)
             _refuse_missing([name for name in report["missing_keys"] if not will_train_head or _in_body(name, module)])
             super().__init__(checkpoint, module, module, tokenizer)
+            skip_unread_tokens(module)
             self.labels = [module.config.id2label[index].lower() for index in range(module.config.num_labels)]
             for adapter in adapter_folders:
                 self._relabel(adapters.saved_labels(adapter))
