@@ -80,7 +80,9 @@ def die_in_a_migration(build):
     build()
 
 
-def test_a_build_that_is_killed_or_meets_a_full_disk_leaves_no_trace(tmp_path):
+def test_a_build_that_is_killed_or_meets_a_full_disk_leaves_no_trace(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PAIRSIFT_RESOURCES", str(tmp_path_factory.mktemp("resources")))  # with no database to copy
+
     def build_on_a_small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
         with pytest.raises(PairsiftError, match="Cannot reach the MLflow store in"):
@@ -98,6 +100,12 @@ def test_a_build_that_is_killed_or_meets_a_full_disk_leaves_no_trace(tmp_path):
     run = tracked(tmp_path)
     assert run_ids(tmp_path) == {run.id}
     assert {entry.name for entry in tmp_path.iterdir()} - {"lock"} == {"mlflow.db"}
+
+
+def test_a_store_is_built_where_the_downloads_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("PAIRSIFT_RESOURCES", str(tmp_path / "file" / "resources"))
+    assert {tracked(tmp_path / "mlruns").id} == run_ids(tmp_path / "mlruns")
 
 
 @pytest.mark.parametrize("cut", [lambda size: 0, lambda size: 50, lambda size: size // 2, lambda size: size - 10])

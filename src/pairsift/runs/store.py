@@ -8,14 +8,17 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from filelock import FileLock
 
+from pairsift.storage.cache import digest
 from pairsift.storage.files import replacing
-from pairsift.storage.locations import restrict_to_owner
+from pairsift.storage.locations import resources_dir, restrict_to_owner
+from pairsift.storage.resources import made_once
 
 DATABASE = "mlflow.db"
 # Without this tag, MLflow's pages open on traces of language models.
@@ -92,15 +95,17 @@ class LocalStore:
 
     def _build(self) -> None:
         """MLflow builds its tables in many steps, and cannot go on after an interrupted one."""
-        from mlflow import MlflowClient
-
         for leftover in self.folder.glob(f"{_SCRATCH_PREFIX}*"):
             shutil.rmtree(leftover)
         for file in self._database_files():
             file.unlink()
         with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=self.folder) as scratch:
             draft = Path(scratch) / DATABASE
-            MlflowClient(_tracking_uri(draft)).search_experiments()
+            try:
+                shutil.copyfile(_empty_database(), draft)
+            except OSError:  # the downloads' folder may be read-only, as in a container's image
+                draft.unlink(missing_ok=True)
+                _create_tables(draft)
             draft.rename(self.database)
 
     def _take_in_artifacts(self) -> None:
@@ -143,6 +148,25 @@ class LocalStore:
                 for file in [self.database, *self.artifacts.rglob("*.html")]:
                     restrict_to_owner(file)
                 connection.execute("PRAGMA user_version = 1")
+
+
+def _empty_database() -> Path:
+    """A database without experiments. MLflow takes half a second to build one, so one is kept with the conversions."""
+
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        _create_tables(folder / DATABASE)
+
+    folder = resources_dir() / "converted" / digest("empty MLflow database", version("mlflow"))
+    return made_once(folder, make) / DATABASE
+
+
+def _create_tables(database: Path) -> None:
+    from mlflow import MlflowClient
+
+    MlflowClient(_tracking_uri(database)).search_experiments()
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("DELETE FROM experiments")  # the default one names the current folder; MLflow adds it anew
 
 
 def _tracking_uri(database: Path) -> str:
