@@ -3,7 +3,7 @@
 `ranks` have two columns, as `neighbour_ranks` gives them. Log odds are the screen's, that a pair is not negative.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,12 +22,11 @@ class Gate:
     @classmethod
     def fit(cls, log_odds: np.ndarray, ranks: np.ndarray, recall: float) -> Self:
         """The gate that passes `recall` of these positives."""
-        log_ranks = np.log(ranks).mean(axis=1)
-        usual_log_rank = float(log_ranks.mean())
-        with_prior = np.where(_is_nearest(ranks), np.inf, log_odds + usual_log_rank - log_ranks)
+        open_gate = cls(-np.inf, -np.inf, usual_log_rank=float(np.log(ranks).mean()))
+        with_prior = np.where(_is_nearest(ranks), np.inf, log_odds + open_gate.log_prior(ranks))
         alone, in_list = (np.quantile(values, 1 - recall, method="lower") for values in (log_odds, with_prior))
         # A pair that the screen itself takes for a positive must never be turned away.
-        return cls(min(float(alone), 0.0), min(float(in_list), 0.0), usual_log_rank)
+        return replace(open_gate, alone=min(float(alone), 0.0), in_list=min(float(in_list), 0.0))
 
     @classmethod
     def of(cls, arrays: Arrays) -> Self:
