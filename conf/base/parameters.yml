@@ -40,7 +40,7 @@ presets:
     split: {by: row}
     calibrate: false
     denoise: &paper_denoise
-      {enabled: true, model: bilstm, inner_folds: 9, filter: prune_by_noise_rate, threshold: median, action: remove, min_noise: 0, max_share: 1, min_class: 0}
+      {enabled: true, model: bilstm, inner_folds: 9, keep_apart: false, filter: prune_by_noise_rate, threshold: median, action: remove, min_noise: 0, max_share: 1, min_class: 0}
     augment: {enabled: true, method: synonym, alpha: 0.1, copies: 1, case: II, rows: all, guarded: false}
     bilstm: {pooling: final, batch_size: 1, learning_rate: 1.0e-4, epochs: 20, patience: 0, negatives_per_positive: null}
   eda-arei-fast:

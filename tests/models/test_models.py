@@ -121,6 +121,19 @@ def test_sift_is_calibrated_on_faded_scores(fold):
     assert held_out.logits[held_out.rows.pair_id == stranger.pair_id.item()].argmax() == 1
 
 
+def test_validation_rows_of_new_texts_are_scored_without_each_others_labels(fold):
+    train = fold[fold.split == "train"]
+    validation = fold[fold.split != "train"].assign(split="validation")
+    validation[["text_a", "text_b"]] = "Note: " + validation[["text_a", "text_b"]]
+
+    def validation_logits(labels):
+        rows = pd.concat([train, validation.assign(label=labels)])
+        _, held_out = fit_classifier("sift", TASK, ModelOptions(sift={"use_links": True}), training_data(rows, TASK, 0))
+        return held_out.logits[len(train) :]
+
+    assert validation_logits(validation.label.to_numpy()[::-1]) == pytest.approx(validation_logits(validation.label))
+
+
 def test_a_head_equals_scikit_learns(fold):
     rows = fold[fold.label != "duplicate"]
     scorer = TfidfCosine(TASK, ["conflict", "neutral"], OPTIONS)

@@ -16,6 +16,7 @@ class DenoiseOptions(Options):
     when: Literal["before", "after"] = Field("before", description="Before or after augmentation")
     model: ModelName = Field("sift", description="The model that gives the out-of-fold probabilities")
     inner_folds: int = Field(5, ge=2, description="Folds for those probabilities")
+    keep_apart: bool = Field(True, description="Let no sampled negative carry a text from one inner fold to another")
     filter: Filter = Field("prune_by_noise_rate", description="Which rows count as wrong")
     threshold: Threshold = Field("mean", description="The statistic of self-confidence that is a class's threshold")
     action: Literal["remove", "flip", "flag"] = Field(

@@ -11,7 +11,7 @@ from pairsift.core.pairs import index_texts
 from pairsift.features.similarity import Measure
 from pairsift.models.heads import FeatureSet
 from pairsift.models.linear import LinearScorer
-from pairsift.models.scorer import Context, HeldOut, TrainingData
+from pairsift.models.scorer import Context, HeldOut, Scorer, TrainingData
 
 
 class TfidfCosine(LinearScorer):
@@ -43,6 +43,12 @@ class _Svm(LinearScorer):
         self.fit_features(data.train, data.context)
         self.heads = self.heads_for(self.feature_sets(data.train, None), data.train)
         return HeldOut(data.validation, self.logits(data.validation, None))
+
+    def out_of_fold(self, data: TrainingData, folds: int, keep_apart: bool) -> np.ndarray:
+        """An SVM over the texts' own vectors does remember them."""
+        if keep_apart:
+            return Scorer.out_of_fold(self, data, folds, keep_apart)
+        return super().out_of_fold(data, folds, keep_apart)
 
     def feature_sets(self, pairs: pd.DataFrame, context: Context) -> list[FeatureSet]:
         texts, first, second = index_texts(pairs)

@@ -100,11 +100,11 @@ def predict_fold(
 
 
 def out_of_fold_probabilities(
-    name: ModelName, task: Task, options: ModelOptions, data: TrainingData, folds: int
+    name: ModelName, task: Task, options: ModelOptions, data: TrainingData, folds: int, keep_apart: bool = True
 ) -> np.ndarray:
     """Probabilities for the training rows, each from a model that has not seen the row's group."""
     scorer = new_scorer(name, task, task.present(data.train["label"]), options)
-    logits = scorer.out_of_fold(replace(data, validation=data.validation.head(0)), folds)
+    logits = scorer.out_of_fold(replace(data, validation=data.validation.head(0)), folds, keep_apart)
     if not options.calibrate:
         return softmax(logits, axis=1)
     classes = scorer.classes(data.train)

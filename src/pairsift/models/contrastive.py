@@ -42,9 +42,9 @@ class Towers(LinearScorer):
         # The head learns on validation rows: on the training rows, the cosines are too good to be true.
         return replace(self.cross_fit_heads(data.validation, data), history=history)
 
-    def out_of_fold(self, data: TrainingData, folds: int) -> np.ndarray:
+    def out_of_fold(self, data: TrainingData, folds: int, keep_apart: bool) -> np.ndarray:
         """The spaces have seen the labels, so each fold needs new ones, and not only new heads."""
-        return Scorer.out_of_fold(self, data, folds)
+        return Scorer.out_of_fold(self, data, folds, keep_apart)
 
     def feature_sets(self, pairs: pd.DataFrame, context: Context) -> list[FeatureSet]:
         features = [self.similarity.cosines(pairs, ["words"])]

@@ -22,6 +22,7 @@ class FeatureSet:
     raw: Any = None  # dense or sparse, taken as it is
     available: np.ndarray | None = None  # for which pairs; None is all
     min_rows: int = 1  # that each of two classes needs, for the head to be fitted
+    needs_known_texts: bool = False  # whether it is never available for a pair of texts that no labelled pair has
 
 
 def logistic_regression() -> Any:

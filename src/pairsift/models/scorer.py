@@ -12,6 +12,7 @@ from pairsift.core.tasks import Task
 from pairsift.features.words import StemmerName
 from pairsift.models.calibration import Calibration
 from pairsift.models.options import ModelOptions
+from pairsift.sampling.borrowing import apart_from
 from pairsift.sampling.splits import assign_folds
 
 Context = Sequence[str] | None  # the whole list that some pairs' texts come from
@@ -78,16 +79,20 @@ class Scorer(metaclass=ABCMeta):
         """A fitted model's calibration, if it brings one that no held-out rows should replace."""
         return None
 
-    def out_of_fold(self, data: TrainingData, folds: int) -> np.ndarray:
-        """Logits for each training row from a fit on other groups. It uses no validation row."""
+    def out_of_fold(self, data: TrainingData, folds: int, keep_apart: bool) -> np.ndarray:
+        """Logits for each training row from a fit on other groups. It uses no validation row.
+
+        With `keep_apart`, a fit also does without the rows that sampled negatives tie to those that it is judged on.
+        """
         rows = data.train
         fold_of_row = self.inner_folds(rows, folds, data.seed)
         logits = np.zeros((len(rows), len(self.labels)))
         for fold in np.unique(fold_of_row):
             held = fold_of_row == fold
-            rest = rows[~held]
-            stopping = self.inner_folds(rest, STOPPING_PARTS, data.seed) == 0
-            self.fit(replace(data, train=rest[~stopping], validation=rest[stopping]))
+            rest = apart_from(rows[~held], rows[held]) if keep_apart else rows[~held]
+            is_stopping = self.inner_folds(rest, STOPPING_PARTS, data.seed) == 0
+            train, stopping = rest[~is_stopping], rest[is_stopping]
+            self.fit(replace(data, train=apart_from(train, stopping) if keep_apart else train, validation=stopping))
             logits[held] = self.logits(rows[held], data.context)
         return logits
 

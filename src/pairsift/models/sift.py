@@ -15,7 +15,7 @@ from pairsift.features.ranks import Neighbourhoods
 from pairsift.features.similarity import word_order_similarity
 from pairsift.models.heads import FeatureSet
 from pairsift.models.judge import BundledJudge
-from pairsift.models.linear import INNER_FOLDS, LinearScorer
+from pairsift.models.linear import LinearScorer
 from pairsift.models.scorer import Arrays, Context, HeldOut, TrainingData
 
 SIMILAR = 0.5  # the closeness from which a pair is worth an inference checkpoint's time
@@ -50,7 +50,7 @@ class Sift(LinearScorer):
         """Each held-out row fades below the other folds' floor, just as a new pair will below the model's."""
         held_out = super().fit(data)
         closeness = self._closeness(held_out.rows)
-        fold_of_row = self.inner_folds(held_out.rows, INNER_FOLDS, data.seed)
+        fold_of_row = self.cross_fitting_folds(held_out.rows, data.seed)
         floors = np.full(len(closeness), self.floor)
         for fold in np.unique(fold_of_row):
             held = fold_of_row == fold
@@ -68,7 +68,10 @@ class Sift(LinearScorer):
         feature_sets = []
         if len(self.links):
             implied, is_linked = link_features(pairs, self.links, len(self.labels))
-            feature_sets.append(FeatureSet("links", np.hstack([alike, implied]), meaning, is_linked, LEAST_LINKED_ROWS))
+            scaled = np.hstack([alike, implied])
+            feature_sets.append(
+                FeatureSet("links", scaled, meaning, is_linked, LEAST_LINKED_ROWS, needs_known_texts=True)
+            )
         if neighbourhoods := self._neighbourhoods_in(context, pairs):
             standing, is_listed = neighbourhoods.features(pairs, cosines)
             feature_sets.append(FeatureSet("list", np.hstack([alike, standing]), meaning, is_listed, min_rows=2))

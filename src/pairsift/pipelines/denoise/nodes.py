@@ -61,7 +61,7 @@ def denoise_folds(
             continue
         train = fold[fold["split"] == "train"]
         classes = train["label"].map(labels.index).to_numpy(int)
-        probabilities = _out_of_fold(fold, task, denoiser, options.inner_folds, seed)
+        probabilities = _out_of_fold(fold, task, denoiser, options, seed)
         issues = find_issues(classes, probabilities, options)
         cleaned, flagged = clean_rows(train, labels, issues, options)
         parts += [cleaned, fold[fold["split"] != "train"]]
@@ -76,14 +76,17 @@ def denoise_folds(
     return table, for_review(flagged_by_fold), summary
 
 
-def _out_of_fold(fold: pd.DataFrame, task: Task, denoiser: ModelSelection, inner_folds: int, seed: int) -> np.ndarray:
+def _out_of_fold(
+    fold: pd.DataFrame, task: Task, denoiser: ModelSelection, options: DenoiseOptions, seed: int
+) -> np.ndarray:
     """Cached, so that trials that differ only in how they act on the probabilities share them."""
     (model,) = denoiser.names
     data = training_data(fold, task, seed)
     rows = data.train[["text_a", "text_b", "label", "group", "origin", "source"]]
     checkpoints = {name: fingerprint(checkpoint) for name, checkpoint in denoiser.checkpoints().items()}
-    key = ("out of fold", rows, data.context, task.name, seed, denoiser, checkpoints, inner_folds, code_version())
-    flat = cached(key, lambda: out_of_fold_probabilities(model, task, denoiser.options, data, inner_folds), VECTOR)
+    folding = (options.inner_folds, options.keep_apart)
+    key = ("out of fold", rows, data.context, task.name, seed, denoiser, checkpoints, folding, code_version())
+    flat = cached(key, lambda: out_of_fold_probabilities(model, task, denoiser.options, data, *folding), VECTOR)
     return flat.reshape(len(rows), -1).astype(np.float64)
 
 
