@@ -45,6 +45,7 @@
 #   temperature: 0.07  # Temperature of the contrastive loss
 #   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder to tune, by name or folder
 #   max_tokens: 40  # Tokens read of each text
+#   frozen_share: 0.0  # Share of the layers, from the lowest, left untrained
 #   adapter_rank: null  # Train a low-rank adapter, and save only that
 
 # cross_encoder:
@@ -77,6 +78,7 @@
 #     temperature: 0.05  # Temperature of the contrastive loss
 #     checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder to tune, by name or folder
 #     max_tokens: 128  # Tokens read of each text
+#     frozen_share: 0.0  # Share of the layers, from the lowest, left untrained
 #     adapter_rank: 12  # Train a low-rank adapter, and save only that
 
 #   screen:
@@ -189,6 +191,7 @@
 #   when: "before"  # Before or after augmentation
 #   model: "sift"  # The model that gives the out-of-fold probabilities
 #   inner_folds: 5  # Folds for those probabilities
+#   keep_apart: true  # Let no sampled negative carry a text from one inner fold to another
 #   filter: "prune_by_noise_rate"  # Which rows count as wrong
 #   threshold: "mean"  # The statistic of self-confidence that is a class's threshold
 #   action: "remove"  # Drop flagged rows, give them the suggested label, or only list them

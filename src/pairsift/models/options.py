@@ -80,6 +80,7 @@ class BiEncoderOptions(ContrastiveSchedule):
     max_tokens: int = Field(40, ge=8, description="Tokens read of each text")
     epochs: int = Field(3, ge=1, description="Most passes over the training rows")
     learning_rate: float = Field(2e-4, gt=0, description="Peak learning rate")
+    frozen_share: float = Field(0.0, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
     adapter_rank: int | None = Field(None, ge=1, description="Train a low-rank adapter, and save only that")
 
 

@@ -23,7 +23,6 @@ from pairsift.models.scorer import Arrays, TrainingData
 from pairsift.storage.cache import code_version
 
 Sides = tuple[np.ndarray, np.ndarray]  # unit vectors of the first texts, and of the second
-TEXTS_PER_CHUNK = 64
 LEAST_STEPS_PER_EPOCH = 16
 MOST_STOPPING_PAIRS = 4096  # they make one batch
 
@@ -111,22 +110,26 @@ class TunedSpace:
 
     @classmethod
     def fit(cls, positives: Positives, options: BiEncoderOptions) -> Self:
+        from pairsift.encoders.frozen import FrozenLayers
         from pairsift.encoders.networks import SentenceEncoder
 
         torch.manual_seed(positives.seed)
         encoder = SentenceEncoder(options.checkpoint)
         encoder.lighten()
+        forward = FrozenLayers(encoder, options.frozen_share)
         if options.adapter_rank:
             add_adapter(encoder, options.adapter_rank)
         texts = distinct_texts(pd.concat([positives.train, positives.stopping]))
         tokens_of = dict(zip(texts, encoder.tokenizer.tokenize(texts, options.max_tokens), strict=True))
+        if options.epochs > 1 and device().type == "cpu":
+            forward.remember(list(tokens_of.values()), on_disk=False)
 
         def vectors(rows: pd.DataFrame) -> tuple[Tensor, Tensor]:
             tokens = [tokens_of[text] for text in [*rows["text_a"], *rows["text_b"]]]
-            by_length = np.argsort([len(row.ids) for row in tokens], kind="stable")  # so that chunks need less padding
-            chunks = np.array_split(by_length, math.ceil(len(tokens) / TEXTS_PER_CHUNK))
+            by_length = np.argsort([len(row.ids) for row in tokens], kind="stable")
+            chunks = np.array_split(by_length, _chunk_count(len(tokens)))
             with autocast():
-                outputs = torch.cat([encoder([tokens[index] for index in chunk]) for chunk in chunks])
+                outputs = torch.cat([forward([tokens[index] for index in chunk]) for chunk in chunks])
             first, second = outputs[np.argsort(by_length)].chunk(2)
             return first, second
 
@@ -139,6 +142,13 @@ class TunedSpace:
         texts, first, second = index_texts(pairs)
         vectors = self.network.run(texts)
         return vectors[first], vectors[second]
+
+
+def _chunk_count(texts: int) -> int:
+    """Into how many parts of like length to cut a batch. A processor pays for padding, and a GPU for each call."""
+    if device().type == "cuda":
+        return math.ceil(texts / 512)
+    return min(texts, max(3, math.ceil(texts / 64)))
 
 
 def _fit_contrastively(
