@@ -64,16 +64,53 @@ def combined(requirements, scored, llm, **options):
 
 def test_findings_are_added_and_false_alarms_cleared(stand_in):
     requirements = as_read(TEXTS)
-    stand_in.answer = finds(("green", "red"))
-    pairs = combined(requirements, as_scored(requirements, (2, 3, "conflict", 0.9)), stand_in.options())
-    assert pairs["label"].to_dict() == {(0, 1): "conflict", (2, 3): "neutral"}
-    assert pairs["score"].tolist() == pytest.approx([0.9 * 0.9, 0.1 * 0.9])
+    stand_in.answer = finds(("green", "red"), ("locked", "Mail"))
+    scored = as_scored(requirements, (0, 1, "conflict", 0.9), (2, 3, "conflict", 0.9))
+    pairs = combined(requirements, scored, stand_in.options())
+    assert pairs["label"].to_dict() == {(0, 1): "conflict", (2, 3): "neutral", (2, 4): "conflict"}
+    assert pairs["score"].tolist() == pytest.approx([0.9, 0.009, 0.81], abs=0.005)
     assert pairs.loc[(0, 1), "reason"] == '"red" against "green": <b>Not both</b>'
 
     instructions, material = (message["content"] for message in stand_in.bodies[0]["messages"])
     assert instructions == CONFLICTS.instructions
     assert len(texts_in(json.loads(material))) == len(TEXTS)
     assert "bloggs" not in material
+
+
+LAMPS = [f"Lamp {number:02} shall be lit." for number in range(60)]
+LOCAL_FINDINGS = [(row, row + 1, "conflict", 0.8) for row in range(0, 16, 2)]
+
+
+def lamps(*pairs, **changes):
+    return finds(*[(f"Lamp {a:02}", f"Lamp {b:02}") for a, b, *_ in pairs], **changes)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        pytest.param(lamps(), id="nothing"),
+        pytest.param(lamps(*[(row, row + 20) for row in range(20, 40)]), id="at random"),
+        pytest.param(lamps(*LOCAL_FINDINGS, confidence=1), id="on a scale to 1"),
+    ],
+)
+def test_a_weak_model_changes_nothing_and_teaches_nothing(stand_in, answer):
+    requirements = as_read(LAMPS)
+    scored = as_scored(requirements, *LOCAL_FINDINGS)
+    stand_in.answer = answer
+    verdicts, usage = read_lists(requirements, scored, ConflictOptions(), stand_in.options())
+    pairs = combine(requirements, scored, verdicts, None, 0.9)
+    pd.testing.assert_frame_equal(pairs[scored.columns], scored)
+    assert labelled_pairs(verdicts, ["conflict", "duplicate"], "small").empty
+    assert "changed nothing" in usage.notice() or "0% of its say" in usage.notice()
+
+
+def test_a_model_that_misses_most_findings_may_add_but_not_clear_unless_it_is_trusted(stand_in):
+    requirements = as_read(LAMPS)
+    scored = as_scored(requirements, *LOCAL_FINDINGS)
+    stand_in.answer = lamps((0, 1), (30, 50))
+    judged, trusted = (combined(requirements, scored, stand_in.options(trust=trust)) for trust in (None, 1))
+    assert list(judged.query("label == 'conflict'").index) == [*[row[:2] for row in LOCAL_FINDINGS], (30, 50)]
+    assert list(trusted.query("label == 'conflict'").index) == [(0, 1), (30, 50)]
 
 
 def test_a_pair_without_a_sound_answer_keeps_its_local_score(stand_in):
@@ -123,6 +160,9 @@ def test_a_long_list_is_read_in_stable_groups_within_five_times_its_size(long_li
     close = [(row, row + 1, "neutral", 0.0) for row in range(0, 1000, 2)]
     far_findings = [(row, row + 501, "conflict", 0.9) for row in range(5)]
     scored = as_scored(requirements, *close, *far_findings)
+    stand_in.answer = lambda material: [
+        {"a": 1, "b": 2, "quote_a": "ends", "quote_b": "ends", "reason": "", "kind": "duplicate", "confidence": 5}
+    ]
     verdicts, usage = read_lists(requirements, scored, ConflictOptions(), stand_in.options())
     assert (verdicts["local"] == 0).sum() >= 495
     assert (verdicts["local"] == 0.9).sum() == 5
@@ -143,7 +183,7 @@ def test_a_long_list_is_read_in_stable_groups_within_five_times_its_size(long_li
 
 def test_only_sure_verdicts_teach():
     pairs = as_scored(as_read(TEXTS), *[(0, b, "", 0) for b in range(1, 5)])
-    verdicts = pairs.assign(conflict=[0.9, 0.4, 0.0, 0.0], duplicate=[0.0, 0.0, 0.7, 0.0], local=0.5)
+    verdicts = pairs.assign(conflict=[0.9, 0.4, 0.0, 0.0], duplicate=[0.0, 0.0, 0.7, 0.0], local=0.5, trust=1)
     labels = labelled_pairs(verdicts, ["conflict", "duplicate"], "big")
     assert dict(zip(labels["id_b"], labels["label"], strict=True)) == {
         "R1": "conflict",

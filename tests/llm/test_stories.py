@@ -66,6 +66,22 @@ def test_an_answer_about_other_quotes_changes_nothing(revise, stand_in):
     assert (usage.unanswered, revised.groups) == (1, groups.groups)
 
 
+@pytest.mark.parametrize(
+    "problems",
+    [
+        pytest.param([], id="nothing"),
+        pytest.param([[1]], id="one quote"),
+        pytest.param([list(range(1, 33))], id="all in one"),
+        pytest.param([[number] for number in range(1, 33)], id="each alone"),
+    ],
+)
+def test_a_weak_model_leaves_the_groups_for_a_better_one(revise, stand_in, problems):
+    mentions, groups, reviews = scanned(*[(1 + n, 8, WORDS[n]) for n in range(4)])
+    stand_in.answer = lambda material: [{"name": f"Problem {quotes[0]}", "quotes": quotes} for quotes in problems]
+    revised, usage = revise(mentions, groups, reviews)
+    assert (usage.unanswered, revised.groups) == (0, groups.groups)
+
+
 def test_many_groups_take_several_requests(revise, stand_in):
     revised, usage = revise(*scanned(*[(10 + n, 4, WORDS[n % 4]) for n in range(80)]), request_tokens=2000)
     assert usage.requests > 1

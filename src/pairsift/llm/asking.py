@@ -29,6 +29,7 @@ def ask(
 ) -> tuple[list[Answer[Item] | None], Usage]:
     """An answer to each question, or None where there is none, and the account of what that took.
 
+    An empty answer counts as none: it is what a weak model gives, or one that a text has talked round.
     Put the most important questions first, since the budget may run out. Their texts must be `sendable` ones.
     """
     options.check()
@@ -40,7 +41,8 @@ def ask(
         _ask_server(ledger, options)
     usage = ledger.close()
     log.log(logging.WARNING if usage.unanswered else logging.INFO, "%s", usage.notice())
-    return [ledger.answers.get(request.id) for request in requests], usage
+    answers = [ledger.answers.get(request.id) for request in requests]
+    return [answer if answer and answer.items else None for answer in answers], usage
 
 
 class _Ledger(Generic[Question, Item]):
@@ -92,16 +94,19 @@ class _Ledger(Generic[Question, Item]):
         self.usage.failures.update(self.failures[request_id] for request_id in unanswered)
         self.usage.detail = next(filter(None, map(self.details.get, unanswered)), "")
         self.usage.rejected_items = sum(len(answer.rejected) for answer in self.answers.values())
+        self.usage.empty = sum(not answer.items for answer in self.answers.values())
         return self.usage
 
 
 def _announce(ledger: _Ledger, requests: list[Request], destination: str) -> None:
     tokens = sum(request.tokens for request in requests)
-    log.info(
-        "%s",
-        f"{len(requests):,} requests of about {tokens:,} tokens, with masked text, go to {destination}. "
-        f"{len(ledger.answers):,} more are answered already. The budget is {ledger.usage.options.budget:,} tokens.",
-    )
+    budget = ledger.usage.options.budget
+    count = "1 request" if len(requests) == 1 else f"{len(requests):,} requests"
+    sentences = [f"For {destination}: {count} of about {tokens:,} tokens, with masked text."]
+    if ledger.answers:
+        sentences.append(f"Answered already: {len(ledger.answers):,} more.")
+    sentences.append(f"The budget is {budget:,} tokens{', which is too little for all' if tokens > budget else ''}.")
+    log.info("%s", " ".join(sentences))
 
 
 def _exchange_files(ledger: _Ledger, folder: Path, options: LlmOptions) -> None:

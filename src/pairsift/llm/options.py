@@ -22,8 +22,11 @@ class LlmOptions(Options):
     request_tokens: int = Field(8000, ge=2000, description="The most tokens in one request")
     answer_tokens: int = Field(16_000, ge=1, description="The most tokens in one answer, reasoning included")
     weight: float = Field(0.9, gt=0, le=1, description="Its share of a pair's score; the rest is the local model's")
+    trust: float | None = Field(
+        None, ge=0, le=1, description="How much of that share it gets; unset, as far as it agrees with the local model"
+    )
     unsure_from: float = Field(
-        0.055, ge=0, description="Duplicates: the local model's doubt from which to ask; 0 for all"
+        0.1, ge=0, description="Duplicates: the local model's doubt from which to ask; 0 for all"
     )
     temperature: float | None = Field(None, ge=0, le=2, description="Unset, the server's own")
     send_schema: bool = Field(True, description="Send the answer's JSON schema, which a few servers refuse")

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from pairsift.llm.trust import TRUSTED_FROM
+
 COLUMNS = ["id_a", "id_b", "text_a", "text_b", "label", "confidence", "labelled_by_model"]
 SURE_FROM = 0.6
 CLEARED_BELOW = 0.2
@@ -12,8 +14,9 @@ LEAST_NEUTRALS = 50
 def labelled_pairs(verdicts: pd.DataFrame, findings: list[str], model: str) -> pd.DataFrame:
     """The pairs of which the model is sure, and of those that it cleared the ones that the local model ranks highest.
 
-    `verdicts` have the ids and texts, the `local` score, and a chance for each label in `findings`.
+    `verdicts` have the ids and texts, the `local` score, their `trust`, and a chance for each label in `findings`.
     """
+    verdicts = verdicts[verdicts["trust"] >= TRUSTED_FROM]
     if verdicts.empty:
         return pd.DataFrame(columns=COLUMNS)
     chances = verdicts[findings]

@@ -1,25 +1,28 @@
 """A language model's opinion on the matches of one query at a time."""
 
 import threading
+from collections import deque
 from dataclasses import replace
 
 import pandas as pd
 
 from pairsift.llm.exit_status import note_unanswered
 from pairsift.llm.options import LlmOptions
-from pairsift.scans.duplicates.second_opinion import combine, pick_originals
+from pairsift.scans.duplicates.second_opinion import agreements, combine, pick_originals
 from pairsift.triage.queries import QUERY_ID, Candidate, Query
 
 UNANSWERED_NOTE = "The language model gave no answer, so this is the local score."
+REMEMBERED_PICKS = 200
 
 
 class Adviser:
-    """All its queries share one budget. Several threads may use it at once."""
+    """All its queries share one budget, and one record of the model's picks. Several threads may use it at once."""
 
     def __init__(self, llm: LlmOptions, threshold: float | None) -> None:
         self._llm = llm
         self._threshold = threshold
         self._tokens_left = llm.budget
+        self._agreements: deque[float] = deque(maxlen=REMEMBERED_PICKS)
         self._lock = threading.Lock()
 
     def reconsider(self, query: Query, candidates: list[Candidate]) -> list[Candidate]:
@@ -30,7 +33,7 @@ class Adviser:
             {
                 "id": [*(each.report.id for each in candidates), QUERY_ID],
                 "text": [*(each.report.text for each in candidates), query.text],
-                "created": pd.NaT,
+                "created": pd.to_datetime([*(each.report.created for each in candidates), query.created], utc=True),
             }
         )
         scored = pd.DataFrame(
@@ -53,9 +56,11 @@ class Adviser:
         with self._lock:
             allowance = max(0, min(self._tokens_left, self._llm.request_tokens + self._llm.answer_tokens))
             self._tokens_left -= allowance
-        verdicts, usage = pick_originals(reports, scored, self._llm.model_copy(update={"budget": allowance}))
+            earlier = list(self._agreements)
+        verdicts, usage = pick_originals(reports, scored, self._llm.model_copy(update={"budget": allowance}), earlier)
         with self._lock:
             self._tokens_left += allowance - usage.tokens
+            self._agreements.extend(agreements(verdicts))
         return None if usage.unanswered else verdicts
 
 

@@ -13,6 +13,7 @@ from pairsift.llm.asking import ask
 from pairsift.llm.conflicts import CONFLICTS, Finding, RequirementList, Section
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.prompts import count_tokens, sendable
+from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, pooled, trust_from
 from pairsift.llm.usage import Usage
 from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, specifications, with_texts
 from pairsift.scans.conflicts.groups import leftover_group, overlapping_groups, size_in_request
@@ -23,6 +24,8 @@ LONGEST_TEXT_SHARE = 0.125  # of a request
 LONGEST_HEADING = 30  # tokens
 PAIR = ["a", "b"]
 THRESHOLD = 0.5
+NAMED_FROM = 0.1  # even a doubtful mention shows that the model saw what the judge saw
+SURPRISES_PER_REQUIREMENT = 0.02  # claims that even a good model makes against the judge
 _CLAIM_TYPES = {"a": int, "b": int, "group": int, "kind": str, "confidence": float, "reason": str}
 
 
@@ -39,7 +42,8 @@ def read_lists(
 ) -> tuple[pd.DataFrame, Usage]:
     """A verdict on each pair that the model named, and on each of the `scored` pairs that it read and passed over.
 
-    A verdict has `a`, `b`, ids, texts, the chances `conflict` and `duplicate`, a `reason` and the `local` score.
+    A verdict has `a`, `b`, ids, texts, the chances `conflict` and `duplicate`, a `reason`, the `local` score, and
+    the `trust` that it gets.
     """
     rows = _as_sent(requirements, options, llm)
     local_findings = scored[scored["label"] != "neutral"].sort_values("score", ascending=False, kind="stable")
@@ -54,6 +58,9 @@ def read_lists(
     sides = rows["side"]
     verdicts = verdicts[sides[verdicts["a"]].array != sides[verdicts["b"]].array]
     verdicts = verdicts.merge(scored[[*PAIR, "score"]].rename(columns={"score": "local"}), how="left")
+    verdicts["trust"] = _trust(verdicts, scored, rows, llm)
+    if len(verdicts):
+        usage.note_trust(verdicts["trust"].min())
     return with_texts(verdicts, requirements), usage
 
 
@@ -61,18 +68,43 @@ def combine(
     requirements: pd.DataFrame, scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float | None, weight: float
 ) -> pd.DataFrame:
     """The `scored` pairs and the model's new ones, with a `reason`. A pair without a verdict stays as it was."""
-    pairs = scored.merge(verdicts[[*PAIR, "conflict", "duplicate", "reason"]], how="outer", on=PAIR)
+    pairs = scored.merge(verdicts[[*PAIR, "conflict", "duplicate", "reason", "trust"]], how="outer", on=PAIR)
     pairs = with_texts(pairs, requirements)
-    has_verdict = pairs["conflict"].notna()
     foreign = is_foreign(requirements).to_numpy()
-    weights = np.where(foreign[pairs["a"]] | foreign[pairs["b"]], 1, weight)
+    weights = pairs["trust"] * np.where(foreign[pairs["a"]] | foreign[pairs["b"]], 1, weight)
     for ours, theirs in (("score", "conflict"), ("p_duplicate", "duplicate")):
         local = pairs[ours].fillna(0)  # a pair that was no candidate
-        pairs[ours] = local.mask(has_verdict, weights * pairs[theirs] + (1 - weights) * local)
+        pairs[ours] = pooled(local, pairs[theirs], weights)
     is_conflict, is_duplicate = pairs["score"] >= (threshold or THRESHOLD), pairs["p_duplicate"] >= THRESHOLD
     labels = np.select([is_conflict, is_duplicate], ["conflict", "duplicate"], "neutral")
-    pairs["label"] = pairs["label"].mask(has_verdict, labels)
-    return pairs.assign(reason=pairs["reason"].fillna("")).drop(columns=["conflict", "duplicate"])
+    pairs["label"] = pairs["label"].mask(weights > 0, labels)
+    pairs["reason"] = pairs["reason"].where(weights > 0).fillna("")
+    return pairs.dropna(subset="label").drop(columns=["conflict", "duplicate", "trust"]).reset_index(drop=True)
+
+
+def _trust(verdicts: pd.DataFrame, scored: pd.DataFrame, rows: pd.DataFrame, llm: LlmOptions) -> pd.Series:
+    """Claims count as far as the judge finds them plausible, and denials as far as the model bears out the judge.
+
+    The judge cannot check the model on another language.
+    """
+    chances = scored["score"] + scored["p_duplicate"]
+    # About one pair for each requirement, whatever the scale of this judge's scores.
+    is_plausible = chances.rank(method="max", ascending=False) <= len(rows)
+    judged = scored[PAIR].assign(is_plausible=is_plausible, is_finding=scored["label"] != "neutral")
+    local = verdicts[PAIR].merge(judged, how="left").set_axis(verdicts.index)
+    is_checkable = ~(verdicts["a"].map(rows["foreign"]) | verdicts["b"].map(rows["foreign"]))
+    confidence = verdicts[["conflict", "duplicate"]].max(axis=1)
+
+    is_claim = is_checkable & (confidence >= THRESHOLD)
+    plausible_claims = (is_claim & local["is_plausible"].eq(True)).sum()
+    surprises = BENEFIT_OF_THE_DOUBT + SURPRISES_PER_REQUIREMENT * len(rows)
+    in_claims = trust_from((plausible_claims + surprises) / (is_claim.sum() + surprises), llm)
+
+    is_finding = is_checkable & local["is_finding"].eq(True)
+    borne_out = (confidence[is_finding] >= NAMED_FROM).mean() if is_finding.any() else 1
+    in_denials = min(in_claims, trust_from(borne_out, llm))
+    trust = pd.Series(np.where(is_claim, in_claims, in_denials), verdicts.index)
+    return trust.where(is_checkable, trust_from(1, llm))
 
 
 def _as_sent(requirements: pd.DataFrame, options: ConflictOptions, llm: LlmOptions) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Where the local model is unsure of a report, a language model picks among its best candidates."""
 
 from collections.abc import Sequence
+from itertools import groupby, islice
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,13 @@ from pairsift.llm.asking import ask
 from pairsift.llm.duplicates import DUPLICATES, Earlier, Shortlist
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.prompts import sendable
+from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, pooled, trust_from
 from pairsift.llm.usage import Usage
+from pairsift.scans.duplicates.clues import frames
 
 CANDIDATES = 10
-CANDIDATE_TOKENS = 180  # and twice as many for the report itself
-LEADER_WEIGHT = 0.1
+CANDIDATE_TOKENS = 250  # and twice as many for the report itself
+FRAMES_SHOWN = 3  # of each stack trace
 ALWAYS_ALLOWED = 20  # reports; beyond that, at most half are asked about
 THRESHOLD = 0.5
 RELATED_THRESHOLD = 0.2
@@ -21,19 +24,24 @@ PAIR = ["newer", "older"]
 
 
 def doubts(shortlists: pd.DataFrame) -> pd.Series:
-    """By `newer`, and greatest first: the chance that the wrong candidate leads, and a little for a doubtful leader."""
+    """By `newer`, and greatest first: the scores behind the best one, over the root of all the scores.
+
+    That lies between the chance that the wrong candidate leads, and that chance given that there is an original. The
+    first alone would pass over the originals that score low, and the second would ask about reports that have none.
+    """
     scores = shortlists.groupby("newer")["score"]
-    best = scores.max()
-    doubt = scores.sum() - best + LEADER_WEIGHT * np.minimum(best, 1 - best)
+    doubt = ((scores.sum() - scores.max()) / np.sqrt(scores.sum())).fillna(0)
     return doubt.sort_values(ascending=False, kind="stable")
 
 
-def pick_originals(history: pd.DataFrame, scored: pd.DataFrame, llm: LlmOptions) -> tuple[pd.DataFrame, Usage]:
+def pick_originals(
+    history: pd.DataFrame, scored: pd.DataFrame, llm: LlmOptions, earlier_agreements: Sequence[float] = ()
+) -> tuple[pd.DataFrame, Usage]:
     """A verdict on each candidate that the model saw.
 
     `history` has each report's `id`, `text` and `created`, and `scored` the positions `newer` and `older` and a
-    `score`, best first. A verdict has the positions, ids and texts, the chance `duplicate`, a `reason` and the `local`
-    score.
+    `score`, best first. A verdict has the positions, ids and texts, the chance `duplicate`, a `reason`, the `local`
+    score and its `trust`. That rests on the `agreements` of these verdicts and of any earlier ones.
     """
     shortlists = scored.groupby("newer").head(CANDIDATES)
     doubt = doubts(shortlists)
@@ -56,19 +64,32 @@ def pick_originals(history: pd.DataFrame, scored: pd.DataFrame, llm: LlmOptions)
     for side, position in zip("ab", PAIR, strict=True):
         for name in ("id", "text"):
             verdicts[f"{name}_{side}"] = history[name].iloc[verdicts[position]].array
-    return verdicts, usage
+    record = [*[1.0] * BENEFIT_OF_THE_DOUBT, *earlier_agreements, *agreements(verdicts)]
+    trust = trust_from(float(np.mean(record)), llm)
+    if len(verdicts):
+        usage.note_trust(trust)
+    return verdicts.assign(trust=trust), usage
+
+
+def agreements(verdicts: pd.DataFrame) -> list[float]:
+    """For each report, where the local model ranks the pick: from 1 for first to -1 for last, and 0 by chance."""
+    reports = verdicts.groupby("newer")
+    others_ahead, others = reports["local"].rank(ascending=False) - 1, reports["local"].transform("size") - 1
+    is_pick = verdicts["duplicate"] == reports["duplicate"].transform("max")
+    agreement = (1 - 2 * others_ahead / others)[is_pick & (others > 0)]
+    return agreement.groupby(verdicts["newer"]).mean().tolist()
 
 
 def combine(scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float | None, weight: float) -> pd.DataFrame:
     """The `scored` pairs, best first again, with a `reason`. A report without a verdict keeps its scores and labels."""
     pairs = scored.merge(verdicts[[*PAIR, "duplicate", "reason"]], how="left", on=PAIR)
-    was_answered = pairs["newer"].isin(verdicts["newer"])
-    scores = weight * pairs["duplicate"].fillna(0) + (1 - weight) * pairs["score"]
+    weights = weight * pairs["newer"].map(verdicts.groupby("newer")["trust"].first())
+    scores = pooled(pairs["score"], pairs["duplicate"].fillna(0), weights)
     grades = [scores >= (threshold or THRESHOLD), scores >= RELATED_THRESHOLD]
     pairs = pairs.drop(columns="duplicate").assign(
-        score=pairs["score"].astype(float).mask(was_answered, scores),
-        label=pairs["label"].mask(was_answered, np.select(grades, ["duplicate", "related"], "neutral")),
-        reason=pairs["reason"].fillna(""),
+        score=scores,
+        label=pairs["label"].mask(weights > 0, np.select(grades, ["duplicate", "related"], "neutral")),
+        reason=pairs["reason"].where(weights > 0).fillna(""),
     )
     return pairs.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
@@ -86,5 +107,8 @@ def _question(history: pd.DataFrame, newer: int, candidates: Sequence[int], llm:
 
 
 def _opening(text: str, tokens: int) -> str:
-    """The end of the title stays visible when the lines are joined."""
-    return sendable(text.replace("\n", " | \n", 1), tokens)
+    """Long stack traces make way for what follows them. The end of the title stays visible when lines are joined."""
+    lines: list[str] = []
+    for is_trace, run in groupby(text.split("\n"), lambda line: bool(frames(line))):
+        lines += islice(run, FRAMES_SHOWN if is_trace else None)
+    return sendable("\n".join(lines).replace("\n", " | \n", 1), tokens)

@@ -8,6 +8,7 @@ from pairsift.llm.asking import ask
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.prompts import count_tokens, sendable
 from pairsift.llm.stories import STORIES, Problem, Samples
+from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, TRUSTED_FROM, trust_from
 from pairsift.llm.usage import Usage
 from pairsift.scans.stories.groups import ProblemGroups
 from pairsift.scans.stories.mentions import Mentions
@@ -38,10 +39,14 @@ def revise_groups(
             parts.append(numbered)
             questions.append(Samples(known_problems=names, groups=quotes))
     answers, usage = ask(STORIES, questions, llm)
-    for part, answer in zip(parts, answers, strict=True):
-        if answer:
-            named = _named_members(members, part, answer.items, mentions.vectors, groups)
-            groups = _regrouped(groups, named)
+    answered = [_with_names(part, answer.items) for part, answer in zip(parts, answers, strict=True) if answer]
+    if not answered:
+        return groups, usage
+    # Later scans build on these groups, so a model that is not trusted changes none of them.
+    is_trusted = trust_from(_agreement(answered, mentions.vectors, groups), llm) >= TRUSTED_FROM
+    usage.note_trust(float(is_trusted))
+    for samples in answered if is_trusted else []:
+        groups = _regrouped(groups, _named_members(members, samples, mentions.vectors, groups))
     return groups, usage
 
 
@@ -70,14 +75,37 @@ def _names_to_send(known: dict[str, int], groups: ProblemGroups, llm: LlmOptions
     return names[: np.count_nonzero(tokens <= KNOWN_NAMES_SHARE * llm.request_tokens)]
 
 
+def _with_names(samples: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
+    """The `name` is blank for a quote that the model left out."""
+    name_of = {number: shortened(item.name, LONGEST_NAME) for item in reversed(problems) for number in item.quotes}
+    return samples.assign(name=samples["number"].map(name_of).fillna(""))
+
+
+def _agreement(answered: list[pd.DataFrame], vectors: np.ndarray, groups: ProblemGroups) -> float:
+    """The share of quotes that are kept with their nearest in a group, less the share put with their farthest."""
+    is_kept, is_lumped = [True] * BENEFIT_OF_THE_DOUBT, [False] * BENEFIT_OF_THE_DOUBT
+    for samples in answered:
+        specific = samples[[not groups.groups[number].vague for number in samples["group"]]]
+        names, numbers = specific["name"].map(text_key).to_numpy(), specific["group"].to_numpy()
+        points = vectors[specific.index].astype(np.float32)
+        for row, similarities in enumerate(points @ points.T):
+            others = [other for other in np.argsort(-similarities) if other != row]
+            if not others:
+                continue
+            nearest, farthest = others[0], others[-1]
+            if numbers[nearest] == numbers[row]:
+                is_kept.append(bool(names[row]) and names[nearest] == names[row])
+            if numbers[farthest] != numbers[row]:
+                is_lumped.append(bool(names[row]) and names[farthest] == names[row])
+    return float(np.mean(is_kept) - np.mean(is_lumped))
+
+
 def _named_members(
-    members: pd.DataFrame, samples: pd.DataFrame, problems: list[Problem], vectors: np.ndarray, groups: ProblemGroups
+    members: pd.DataFrame, samples: pd.DataFrame, vectors: np.ndarray, groups: ProblemGroups
 ) -> pd.DataFrame:
     """The members of the sampled groups, each with the `name` of its group's nearest named sample, or a blank."""
-    name_of = {number: shortened(item.name, LONGEST_NAME) for item in reversed(problems) for number in item.quotes}
-    named_samples = samples.assign(name=samples["number"].map(name_of)).dropna(subset="name")
     named = members[members["group"].isin(samples["group"])].assign(name="")
-    for number, examples in named_samples.groupby("group"):
+    for number, examples in samples[samples["name"] != ""].groupby("group"):
         if not groups.groups[number].vague:  # vague complaints are not alike, so one says nothing about the next
             rows = named.index[named["group"] == number]
             similarities = vectors[rows].astype(np.float32) @ vectors[examples.index].astype(np.float32).T
