@@ -145,5 +145,5 @@ def test_a_page_masks_before_it_cuts():
     summary = counts | {"recall": None, "since": None, "threshold": 0.5, "score_counts": [1]}
     reading = {"columns": {"/home/zqlogin/a.csv": {}}, "rows_read": 2, "rows_kept": 2, "skipped": {}}
     pairs = pd.DataFrame([pair | {"reason": "same title words: zqperson", "possible_regression": False}])
-    scan = DuplicateScan(pairs, clusters, summary)
+    scan = DuplicateScan(pairs, pairs.head(0), clusters, summary)
     assert "zq" not in duplicates_page(scan, reports, reading).lower()

@@ -10,7 +10,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.models.ranker import Ranker
 from pairsift.models.storage import load_model
 from pairsift.review.marks import reviewed_rows, write_for_review
-from pairsift.scans.duplicates import approximate, clues
+from pairsift.scans.duplicates import approximate, clues, profiles
 from pairsift.scans.duplicates import scan as listing
 from pairsift.scans.duplicates.options import DuplicateOptions
 from pairsift.scans.duplicates.recall import recall_summary
@@ -220,3 +220,18 @@ def test_a_ranker_that_was_saved_without_a_network_still_ranks(reports):
     summary = scan(reports, model=load_model(Path(__file__).parent / "linear_ranker")).summary
     assert summary["threshold"] == 0.15
     assert summary["recall"]["top"]["10"] > 0.9
+
+
+def test_pairs_beyond_the_sheets_limit_are_kept_without_their_texts(reports, monkeypatch, caplog):
+    every_pair = scores(scan(reports[:40], top=2))
+    monkeypatch.setattr(listing, "MOST_LISTED_PAIRS", 30)
+    result = scan(reports[:40], top=2)
+    assert len(result.pairs) == 30
+    assert scores(result) | result.overflow.set_index(["id_a", "id_b"])["score"].to_dict() == every_pair
+    assert "overflow.parquet" in caplog.text
+
+
+def test_profiling_in_blocks_changes_no_score(reports, monkeypatch):
+    at_once = scores(scan(reports[:40], top=2))
+    monkeypatch.setattr(profiles, "REPORTS_PER_BLOCK", 16)
+    assert scores(scan(reports[:40], top=2)) == at_once

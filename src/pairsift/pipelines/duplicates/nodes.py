@@ -39,7 +39,7 @@ def read_report_files(
 def score_report_candidates(
     reports: pd.DataFrame, model: Ranker | Classifier, options: DuplicateOptions, top: int | None, since: date | None
 ) -> pd.DataFrame:
-    """The best earlier candidates of each report, or of each filed from `since` on, with their features."""
+    """The best earlier candidates of each report, or of each filed from `since` on, with their scores."""
     return score_candidates(reports, options, model, top, _timestamp(since))
 
 

@@ -61,7 +61,7 @@ class Index:
         if len(outdated := np.setdiff1d(np.arange(size), rows[~is_fresh])):
             statistics = statistics.plus(self.profiles.take(outdated), times=-1)
         rows[is_fresh] = size + np.arange(len(fresh))
-        profiles = self.profiles.followed_by(fresh).take(rows)
+        profiles = Profiles.joined([self.profiles, fresh]).take(rows)
         return type(self)(history, lines, title_words, template, profiles, statistics)
 
     @cached_property

@@ -17,6 +17,7 @@ from pairsift.storage.cache import Codec, cached_map, code_version
 BUCKETS = 1 << 20  # for each kind of term
 KINDS = ("words", "title_words", "word_pairs", "title_fragments", "names", "title_names", "frames", "components")
 TITLE_WEIGHT = 3  # how often a title's words count among a report's
+REPORTS_PER_BLOCK = 10_000  # making profiles takes several times the memory that they do
 _FEATURE_CODE = ("features/terms.py", "features/words.py")
 _HASHED_TERMS: Codec[np.ndarray] = Codec(np.ndarray.tobytes, lambda raw: np.frombuffer(raw, np.int32).reshape(2, -1))
 
@@ -36,16 +37,22 @@ class Profiles:
         counts = {kind: matrix[rows] for kind, matrix in self.counts.items()}
         return type(self)(counts, self.title_vectors[rows], self.vectors[rows])
 
-    def followed_by(self, other: Self) -> Self:
-        counts = {kind: sparse.vstack([self.counts[kind], other.counts[kind]], format="csr") for kind in KINDS}
-        title_vectors = np.concatenate([self.title_vectors, other.title_vectors])
-        return type(self)(counts, title_vectors, np.concatenate([self.vectors, other.vectors]))
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        counts = {kind: sparse.vstack([part.counts[kind] for part in parts], format="csr") for kind in KINDS}
+        title_vectors = np.concatenate([part.title_vectors for part in parts])
+        return cls(counts, title_vectors, np.concatenate([part.vectors for part in parts]))
 
 
 def profile_reports(
     reports: pd.DataFrame, template: np.ndarray, encoder: ReportEncoder, remember: bool = True
 ) -> Profiles:
     """The profiles of at least one report, less the lines of the `template`. `remember` keeps them in the cache."""
+    if len(reports) > REPORTS_PER_BLOCK:
+        blocks = (
+            reports.iloc[start : start + REPORTS_PER_BLOCK] for start in range(0, len(reports), REPORTS_PER_BLOCK)
+        )
+        return Profiles.joined([profile_reports(block, template, encoder, remember) for block in blocks])
     titles, bodies = _titles_and_bodies(reports, set(template.tolist()))
     parts = list(zip(titles, bodies, reports["components"].tolist(), strict=True))
     if remember:

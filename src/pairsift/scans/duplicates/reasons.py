@@ -8,6 +8,7 @@ import pandas as pd
 
 from pairsift.scans.duplicates import clues
 
+EVIDENCE = ["frames", "names", "meaning"]  # the features that a reason draws on
 MOST_TERMS = 3  # shown of each kind
 MOST_FRAMES = 2
 LONGEST_NAME = 40  # characters
@@ -49,7 +50,7 @@ def reasons(newer_reports: pd.DataFrame, history: pd.DataFrame, pairs: pd.DataFr
     days_apart = (created[newer_rows] - created[matched_rows]) / np.timedelta64(1, "D")
 
     lines = []
-    evidence = pairs[["older", "matched", "frames", "names", "meaning"]].itertuples()
+    evidence = pairs[["older", "matched", *EVIDENCE]].itertuples()
     for pair, newer, matched, days in zip(evidence, newer_rows, matched_rows, days_apart, strict=True):
         shared = {}
         if pair.frames >= LEAST_SIMILARITY:

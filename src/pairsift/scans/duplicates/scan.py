@@ -1,5 +1,6 @@
 """From each report's scored candidates to the findings, their clusters and a summary."""
 
+import logging
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -20,6 +21,8 @@ from pairsift.scans.scores import score_counts
 # Beyond so many listed pairs, those that are no duplicates have only the opening of each text.
 MOST_WHOLE_PAIRS = 5000
 OPENING_CHARACTERS = 200
+MOST_LISTED_PAIRS = 200_000  # a sheet for review takes about 4 kB of memory for each row
+log = logging.getLogger(__name__)
 
 
 class DuplicateSummary(TypedDict):
@@ -45,6 +48,7 @@ class DuplicateScan:
 
     # id_a (the newer), id_b, text_a, text_b, label, score, reason, status_b, resolution_b, url_b, possible_regression
     pairs: pd.DataFrame  # best first
+    overflow: pd.DataFrame  # id_a, id_b, label and score of those that come after `MOST_LISTED_PAIRS`
     clusters: pd.DataFrame  # cluster, size, id, title, created; the largest first, each from its oldest report
     summary: DuplicateSummary
 
@@ -95,7 +99,8 @@ def list_findings(
         learning_from_links=options.learn_from_links,
         recall=None if scoring.pair_model else _recall(history, scored, scoring),  # it may have seen these links
     )
-    return DuplicateScan(_pair_table(history, listed), clusters, summary)
+    pairs = _pair_table(history, listed.head(MOST_LISTED_PAIRS))
+    return DuplicateScan(pairs, _overflow(history, listed.iloc[MOST_LISTED_PAIRS:]), clusters, summary)
 
 
 def reviewed(marks: pd.DataFrame | None, history: pd.DataFrame, pairs: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
@@ -155,6 +160,15 @@ def _pair_table(history: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
             "possible_regression": possible_regressions(originals, closed_before, pairs["label"]),
         }
     )
+
+
+def _overflow(history: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    if len(pairs):
+        message = "pairs.csv has the best %s pairs. The other %s are in stages/duplicate_scan/overflow.parquet."
+        log.warning(message, f"{MOST_LISTED_PAIRS:,}", f"{len(pairs):,}")
+    ids = history["id"].array
+    table = pd.DataFrame({"id_a": ids[pairs["newer"].to_numpy()], "id_b": ids[pairs["older"].to_numpy()]})
+    return table.assign(label=pairs["label"].array, score=pairs["score"].array)
 
 
 def _reasons(history: pd.DataFrame, pairs: pd.DataFrame) -> list[str]:

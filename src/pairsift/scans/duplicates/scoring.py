@@ -16,6 +16,7 @@ from pairsift.scans.duplicates.approximate import search_for
 from pairsift.scans.duplicates.history import duplicated_before, in_filing_order, is_linked
 from pairsift.scans.duplicates.index import Index
 from pairsift.scans.duplicates.options import DuplicateOptions
+from pairsift.scans.duplicates.reasons import EVIDENCE
 from pairsift.scans.duplicates.recall import RANKS
 from pairsift.scans.duplicates.roots import NO_REPORT, Roots
 from pairsift.scans.scores import model_probabilities
@@ -92,13 +93,13 @@ class Scoring:
     def best(
         self, table: pd.DataFrame, adaptations: list[Adaptation], roots: Roots, count: int, excluded: int = NO_REPORT
     ) -> pd.DataFrame:
-        """Each query's best `count` candidates, with their `score`.
+        """Each query's best `count` candidates, with their `score` and the features that reasons draw on.
 
         `older` is now the root of the report that was `matched`.
         """
         scores = self.ranker.scores(table, adaptations)
         root = roots.of(table["older"].to_numpy(), table["newer"].to_numpy(), excluded)
-        ranked = best_first(table.assign(score=scores, matched=table["older"], older=root))
+        ranked = best_first(table[["newer", *EVIDENCE]].assign(score=scores, matched=table["older"], older=root))
         return ranked.drop_duplicates(["newer", "older"]).groupby("newer").head(count)
 
     def rescored(self, best: pd.DataFrame, newer_texts: pd.Series, history: pd.DataFrame) -> pd.DataFrame:
@@ -123,7 +124,7 @@ def score_candidates(
 ) -> pd.DataFrame:
     """The best earlier candidates of each report, or of each filed from `since` on; best first.
 
-    `newer` and `older` are positions in `in_filing_order(reports)`. The other columns are the features, `label`, and
+    `newer` and `older` are positions in `in_filing_order(reports)`. The other columns are `label` and
     those that `Scoring.best` names. Each report has at least `top` rows, if so many came before it.
     """
     scoring = Scoring(options, model)
