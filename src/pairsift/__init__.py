@@ -17,6 +17,7 @@ from pairsift.api import (
 from pairsift.core.errors import PairsiftError
 
 os.environ.setdefault("DO_NOT_TRACK", "true")  # Kedro's, MLflow's and the model hub's telemetry
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what a large table of texts has freed
 
 __all__ = [
     "PairsiftError",

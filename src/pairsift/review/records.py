@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from pairsift.review.edits import Version
 from pairsift.review.rows import Row, text_digest
@@ -57,7 +57,7 @@ def load(kind: type[Record], path: Path) -> Record:
 
 def save(record: BaseModel, path: Path) -> None:
     with replacing(path) as draft:
-        draft.write_text(record.model_dump_json(), encoding="utf-8")
+        draft.write_bytes(TypeAdapter(type(record)).dump_json(record))
 
 
 def _order_digest(version: Version) -> str:

@@ -192,6 +192,8 @@ def _with_keys_of(entries: list[Entry], findings: list[Row]) -> list[Row]:
 
 def _copies_by_finding(rows: list[Row], findings: list[Row]) -> dict[str, Row]:
     """Those of the rows that are a copy of a finding, by its key. A row whose text was edited is not."""
+    if not rows:
+        return {}
     index = RowIndex(findings)
     copies = {}
     for row in rows:

@@ -23,8 +23,8 @@ def unguard(table: pd.DataFrame) -> pd.DataFrame:
 
 def write_csv(table: pd.DataFrame, path: Path, masked: bool = True) -> None:
     """Write a whole file or none, through `replacing`. Secrets are masked unless `masked` is false."""
-    shown = mask_table(table) if masked else table
-    text = guard(shown).to_csv(index=False, lineterminator="\r\n")
-    encoding = "utf-8" if text.isascii() else "utf-8-sig"  # without the byte order mark, Excel misreads accents
+    shown = guard(mask_table(table) if masked else table)
+    is_ascii = all(str(cell).isascii() for name, cells in shown.items() for cell in [name, *cells.tolist()])
+    encoding = "utf-8" if is_ascii else "utf-8-sig"  # without the byte order mark, Excel misreads accents
     with replacing(path) as draft:
-        draft.write_bytes(text.encode(encoding))
+        shown.to_csv(draft, index=False, lineterminator="\r\n", encoding=encoding, compression=None)

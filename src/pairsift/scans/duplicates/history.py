@@ -17,15 +17,16 @@ def in_filing_order(reports: pd.DataFrame) -> pd.DataFrame:
     Exports often list the newest first, so where dates are missing or equal, the higher number is the newer report.
     """
     reports = reports.reset_index(drop=True)
-    reports = reports.assign(text=reports["title"] + "\n" + reports["body"])
     day = (reports["created"] - reports["created"].min()) / pd.Timedelta(days=1)
     keys = _id_numbers(reports["id"], is_newest_first=_runs_backwards(day)).assign(day=day, id=reports["id"])
     if day.isna().all():
         order = keys.sort_values(["number", "project"], kind="stable").index
-        return reports.loc[order].reset_index(drop=True).assign(day=UNDATED_DAYS_APART * np.arange(len(reports)))
-    keys["day"] = _with_neighbours_days(keys)
-    order = keys.sort_values(["day", "number", "id"]).index
-    return reports.assign(day=keys["day"]).loc[order].reset_index(drop=True)
+        days = UNDATED_DAYS_APART * np.arange(len(reports))
+    else:
+        keys = keys.assign(day=_with_neighbours_days(keys)).sort_values(["day", "number", "id"])
+        order, days = keys.index, keys["day"].to_numpy()
+    history = reports.loc[order].reset_index(drop=True)
+    return history.assign(text=history["title"] + "\n" + history["body"], day=days)
 
 
 def links(history: pd.DataFrame) -> pd.DataFrame:

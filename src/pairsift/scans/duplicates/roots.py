@@ -15,9 +15,8 @@ class Roots:
 
     def __init__(self, history: pd.DataFrame, known: pd.DataFrame) -> None:
         self._is_duplicate = are_closed_as_duplicates(history)
-        self._first_copy = (
-            pd.Series(history.index).groupby([history["tracker"], history["text"]]).transform("first").tolist()
-        )
+        texts, _ = history["text"].factorize()
+        self._first_copy = pd.Series(history.index).groupby([history["tracker"], texts]).transform("first").tolist()
         self._linked: dict[int, list[int]] = defaultdict(list)
         for newer, older in zip(known["newer"].tolist(), known["older"].tolist(), strict=True):
             self._linked[newer].append(older)

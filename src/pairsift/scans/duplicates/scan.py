@@ -143,7 +143,8 @@ def _pair_table(history: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
     texts = history["text"]
     is_cut = np.zeros(len(pairs), bool)
     if len(pairs) > MOST_WHOLE_PAIRS:
-        texts = pd.concat([texts, _openings(texts)])
+        is_listed = texts.index.isin(np.union1d(newer, older))
+        texts = pd.concat([texts, _openings(texts.where(is_listed, ""))])
         is_cut = (pairs["label"] != "duplicate").to_numpy()
     originals = history[["id", "status", "resolution", "url"]].iloc[older]
     closed_before = closing_days(history)[older] < history["day"].to_numpy()[newer]
