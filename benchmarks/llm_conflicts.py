@@ -17,7 +17,15 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 import pairsift
-from benchmarks.conflict_scan import OPTIONS, OWN_DATA, as_read, model, pure
+from benchmarks.conflict_scan import (
+    OPTIONS,
+    OWN_DATA,
+    as_read,
+    development_lists,
+    fazelnia_lists,
+    pure,
+    scored_candidates,
+)
 from benchmarks.llm_batches import batch_options, is_answered
 from benchmarks.steps import run_step
 from pairsift.llm.prompts import count_tokens
@@ -26,7 +34,6 @@ from pairsift.models.classifier import Classifier
 from pairsift.models.storage import load_classifier
 from pairsift.readers.corpus import read_corpus
 from pairsift.sampling.groups import components
-from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, find_candidates
 from pairsift.scans.conflicts.scan import score_candidates
 from pairsift.scans.conflicts.second_opinion import combine, read_lists
 from pairsift.storage.spreadsheet import write_csv
@@ -36,14 +43,6 @@ PUPILS = {"default": {}, "adapted": {"models": "adapted"}}
 LONGEST = "inventory-2.0.pdf"
 
 
-def fazelnia_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    requirements = pd.read_csv(data / "requirements/fazelnia_requirements.csv", dtype=str)
-    conflicts = pd.read_csv(data / "requirements/fazelnia_conflicts.csv", dtype=str)
-    return requirements.rename(columns={"dataset": "document"}), conflicts.set_axis(
-        ["id_a", "id_b", "document"], axis=1
-    )
-
-
 def positions(conflicts: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """The conflicts as `a` < `b`, with their `document`."""
     index = pd.MultiIndex.from_frame(rows[["document", "id"]])
@@ -51,9 +50,9 @@ def positions(conflicts: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"a": np.minimum(*ends), "b": np.maximum(*ends), "document": conflicts["document"].array})
 
 
-def verdicts_on(rows: pd.DataFrame, candidates: pd.DataFrame, step: str) -> pd.DataFrame | None:
-    """None while answers are missing. The judge has not run, so no request is made for findings outside the groups."""
-    verdicts, usage = read_lists(rows, candidates.assign(label="neutral", score=0.0), OPTIONS, batch_options(step))
+def verdicts_on(rows: pd.DataFrame, scored: pd.DataFrame, step: str) -> pd.DataFrame | None:
+    """None until answers have come."""
+    verdicts, usage = read_lists(rows, scored, OPTIONS, batch_options(step))
     return verdicts if is_answered(usage) else None
 
 
@@ -76,11 +75,10 @@ def figures(pairs: pd.DataFrame, gold: pd.DataFrame, members: pd.Index) -> dict[
 def scan_lists(requirements: pd.DataFrame, conflicts: pd.DataFrame, step: str) -> pd.DataFrame | None:
     """Print the figures of each list, and give the combined pairs."""
     rows = as_read(requirements)
-    candidates = find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER)
-    verdicts = verdicts_on(rows, candidates, step)
+    scored = scored_candidates(rows)
+    verdicts = verdicts_on(rows, scored, step)
     if verdicts is None:
         return None
-    scored = score_candidates(rows, candidates, model(), OPTIONS)
     combined = combine(rows, scored, verdicts, None, batch_options(step).weight)
     systems = {"local": scored, "language model": combine(rows, scored, verdicts, None, 1), "combined": combined}
     gold = positions(conflicts, rows)
@@ -99,8 +97,7 @@ def scan_lists(requirements: pd.DataFrame, conflicts: pd.DataFrame, step: str) -
 
 
 def development(data: Path) -> None:
-    requirements, pairs = read_corpus([OWN_DATA / "development"], pure(data))
-    scan_lists(requirements, pairs[pairs["label"] == "conflict"], "development")
+    scan_lists(*development_lists(data), "development")
 
 
 def fazelnia(data: Path) -> None:
@@ -113,14 +110,12 @@ def hidden(data: Path) -> None:
     rows = as_read(pd.concat([requirements, others]))
     gold = positions(conflicts, rows)
     rows = rows.assign(document="")
-    candidates = find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER)
+    scored = scored_candidates(rows)
     print(f"The list has about {rows['text'].map(count_tokens).sum():,} tokens.")
-    verdicts = verdicts_on(rows, candidates, "hidden")
+    verdicts = verdicts_on(rows, scored, "hidden")
     alone = None if verdicts is None else scan_lists(requirements, conflicts, "fazelnia")
     if alone is None:
         return
-    # The judge need read only the pairs that are counted.
-    scored = score_candidates(rows, candidates.merge(gold[["a", "b"]]), model(), OPTIONS)
     among_others = combine(rows, scored, verdicts, None, batch_options("hidden").weight)
     found_alone, found_hidden = (gold.merge(pairs.query("label == 'conflict'")) for pairs in (alone, among_others))
     in_both = found_alone.merge(found_hidden, on=["a", "b"])
@@ -147,14 +142,13 @@ def teacher(data: Path) -> None:
     conflicts = pairs.query("label == 'conflict'")
     gold = positions(conflicts.assign(document=conflicts["id_a"].map(rows.set_index("id")["document"])), rows)
 
-    candidates = find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER)
-    if verdicts_on(rows, candidates, "teacher") is None:
+    scored = scored_candidates(rows)
+    verdicts = verdicts_on(rows, scored, "teacher")
+    if verdicts is None:
         return
-    scored = score_candidates(rows, candidates, model(), OPTIONS)
-    verdicts, _ = read_lists(rows, scored, OPTIONS, batch_options("teacher"))
     for half, members in rows.groupby("document").groups.items():
         labels = labelled_pairs(verdicts[~verdicts["a"].isin(members)], ["conflict", "duplicate"], "model")
-        of_half = candidates[candidates["a"].isin(members)]
+        of_half = scored[scored["a"].isin(members)]
         results = {"bundled": figures(scored, gold, members)}
         for name, settings in PUPILS.items():
             results[name] = figures(score_candidates(rows, of_half, pupil(labels, settings), OPTIONS), gold, members)

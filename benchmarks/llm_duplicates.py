@@ -1,7 +1,7 @@
 """Measure a language model on duplicate reports: python -m benchmarks.llm_duplicates STEP --data DATA
 
 The ranker is the bundled one, or the one in the folder that RANKER names. The first run of a later step writes
-requests.jsonl into a folder of its own under the one that BATCHES names. Run it again once responses.jsonl is beside it.
+requests.jsonl into a folder of its own under the one that BATCHES names. Run it again once responses.jsonl is there.
 
 development  on other trackers, how many reports each `llm.unsure_from` asks about, and the most that asking could gain
 mapreduce    a development tracker's linked reports among as many unlinked ones: how often the original comes first

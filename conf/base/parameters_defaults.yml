@@ -262,7 +262,7 @@
 #   url: null  # The address of an OpenAI-compatible API, usually ending in /v1
 #   batch: null  # A folder for requests.jsonl and responses.jsonl, in place of `url`
 #   budget: 1000000  # The most tokens that one run may spend
-#   request_tokens: 8000  # The most tokens in one request
+#   request_tokens: null  # The most tokens in one request; unset, 8,000, or 16,000 for stories
 #   answer_tokens: 16000  # The most tokens in one answer, reasoning included
 #   weight: 0.9  # Its share of a pair's score; the rest is the local model's
 #   trust: null  # How much of that share it gets; unset, as far as it agrees with the local model

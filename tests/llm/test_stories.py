@@ -45,7 +45,7 @@ def test_groups_are_named_merged_and_split_once(revise, stand_in):
     revised, _ = revise(mentions, groups, reviews)
     assert counts(revised) == {"Cannot sign in": 43, "App crashes": 31, "Map is blank": 10, "Local 9": 20}
     assert [revised.groups[number].name for number in (1, 3)] == ["Cannot sign in", "App crashes"]
-    assert max(map(len, stand_in.material(stand_in.bodies[0])["groups"])) == 12
+    assert max(map(len, stand_in.material(stand_in.bodies[0])["groups"])) == 40
     assert "jo@" not in str(stand_in.bodies)
 
     again, usage = revise(mentions, revised, reviews)
@@ -80,6 +80,13 @@ def test_a_weak_model_leaves_the_groups_for_a_better_one(revise, stand_in, probl
     stand_in.answer = lambda material: [{"name": f"Problem {quotes[0]}", "quotes": quotes} for quotes in problems]
     revised, usage = revise(mentions, groups, reviews)
     assert (usage.unanswered, revised.groups) == (0, groups.groups)
+
+
+def test_large_groups_give_up_samples_and_the_other_mentions_follow(revise, stand_in):
+    revised, usage = revise(*scanned((1, 200, "crash"), (1, 100, "map"), (2, 3, "login")), request_tokens=2000)
+    large, small = sorted(map(len, stand_in.material(stand_in.bodies[0])["groups"]), reverse=True)
+    assert (usage.requests, small) == (1, 3) and 50 < large < 200
+    assert counts(revised) == {"App crashes": 200, "Map is blank": 100, "cannot sign in": 3}
 
 
 def test_many_groups_take_several_requests(revise, stand_in):

@@ -19,7 +19,9 @@ class LlmOptions(Options):
     url: str | None = Field(None, description="The address of an OpenAI-compatible API, usually ending in /v1")
     batch: str | None = Field(None, description="A folder for requests.jsonl and responses.jsonl, in place of `url`")
     budget: int = Field(1_000_000, ge=0, description="The most tokens that one run may spend")
-    request_tokens: int = Field(8000, ge=2000, description="The most tokens in one request")
+    request_tokens: int | None = Field(
+        None, ge=2000, description="The most tokens in one request; unset, 8,000, or 16,000 for stories"
+    )
     answer_tokens: int = Field(16_000, ge=1, description="The most tokens in one answer, reasoning included")
     weight: float = Field(0.9, gt=0, le=1, description="Its share of a pair's score; the rest is the local model's")
     trust: float | None = Field(

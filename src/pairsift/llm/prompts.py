@@ -28,6 +28,7 @@ class Prompt(Generic[Question, Item]):
     instructions: str
     item: type[Item]
     accept: Callable[[Item, Question], Item | None]  # None for an item that the question does not bear out
+    usual_request_tokens: int = 8000
 
     @cached_property
     def schema(self) -> Json:
@@ -47,6 +48,10 @@ class Prompt(Generic[Question, Item]):
     def tokens(self) -> int:
         """What every request costs before it holds any text."""
         return count_tokens(self.instructions + json.dumps(self.schema))
+
+    def request_tokens(self, options: LlmOptions) -> int:
+        """The most that one request may hold."""
+        return options.request_tokens or self.usual_request_tokens
 
 
 @dataclass(frozen=True)

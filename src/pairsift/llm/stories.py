@@ -36,4 +36,5 @@ def _accept(problem: Problem, samples: Samples) -> Problem | None:
     return problem if problem.name and problem.quotes and numbers.issuperset(problem.quotes) else None
 
 
-STORIES = Prompt("stories", INSTRUCTIONS, Problem, _accept)
+# Only quotes in one request can be compared, so these requests are longer than others.
+STORIES = Prompt("stories", INSTRUCTIONS, Problem, _accept, usual_request_tokens=16_000)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from pairsift.llm.duplicates import DUPLICATES
 from pairsift.llm.exit_status import note_unanswered
 from pairsift.llm.options import LlmOptions
 from pairsift.scans.duplicates.second_opinion import agreements, combine, pick_originals
@@ -53,8 +54,9 @@ class Adviser:
 
     def _verdicts(self, reports: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame | None:
         """A query sets aside what it may cost, and gives back the rest."""
+        most_tokens = DUPLICATES.request_tokens(self._llm) + self._llm.answer_tokens
         with self._lock:
-            allowance = max(0, min(self._tokens_left, self._llm.request_tokens + self._llm.answer_tokens))
+            allowance = max(0, min(self._tokens_left, most_tokens))
             self._tokens_left -= allowance
             earlier = list(self._agreements)
         verdicts, usage = pick_originals(reports, scored, self._llm.model_copy(update={"budget": allowance}), earlier)

@@ -119,7 +119,7 @@ def _as_sent(requirements: pd.DataFrame, options: ConflictOptions, llm: LlmOptio
     rows["heading"] = last_headings.map(lambda heading: sendable(heading, LONGEST_HEADING))
     if options.across_files:
         rows["heading"] = ("Document " + (rows["side"] + 1).astype(str) + " > " + rows["heading"]).str.rstrip(" >")
-    longest = int(LONGEST_TEXT_SHARE * llm.request_tokens)
+    longest = int(LONGEST_TEXT_SHARE * CONFLICTS.request_tokens(llm))
     rows["sent"] = rows["text"].map(lambda text: sendable(text, longest))
     return rows.assign(tokens=rows["sent"].map(count_tokens), heading_tokens=rows["heading"].map(count_tokens))
 
@@ -129,13 +129,14 @@ def _members_of_groups(
 ) -> list[pd.Index]:
     if len(rows) < 2:
         return []
-    if CONFLICTS.tokens + size_in_request(rows).sum() <= llm.request_tokens:
+    request_tokens = CONFLICTS.request_tokens(llm)
+    if CONFLICTS.tokens + size_in_request(rows).sum() <= request_tokens:
         return [rows.index]
     encoder = options.encoder or (MULTILINGUAL_ENCODER if rows["foreign"].any() else BUNDLED_RETRIEVER)
     vectors = embed(rows["text"].tolist(), encoder)
-    groups = overlapping_groups(rows, vectors, llm.request_tokens, CONFLICTS.tokens)
+    groups = overlapping_groups(rows, vectors, request_tokens, CONFLICTS.tokens)
     ends = np.column_stack([rows.index.get_indexer(local_findings[side]) for side in PAIR])
-    groups.append(leftover_group(rows, groups, ends[(ends >= 0).all(axis=1)], llm.request_tokens, CONFLICTS.tokens))
+    groups.append(leftover_group(rows, groups, ends[(ends >= 0).all(axis=1)], request_tokens, CONFLICTS.tokens))
     return [rows.index[members] for members in groups if len(members) > 1]
 
 

@@ -96,7 +96,7 @@ def combine(scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float | Non
 
 def _question(history: pd.DataFrame, newer: int, candidates: Sequence[int], llm: LlmOptions) -> Shortlist:
     shares = CANDIDATES + 3  # two for the report, and one for the numbers and dates
-    tokens = min(CANDIDATE_TOKENS, (llm.request_tokens - DUPLICATES.tokens) // shares)
+    tokens = min(CANDIDATE_TOKENS, (DUPLICATES.request_tokens(llm) - DUPLICATES.tokens) // shares)
     texts, dates = history["text"], history["created"]
     earlier = {}
     for number, older in enumerate(candidates, start=1):

@@ -8,19 +8,24 @@ from pairsift.llm.prompts import count_tokens, sendable
 from pairsift.scans.stories.mentions import Mentions
 from pairsift.scans.stories.quoting import excerpt
 
-MOST_SAMPLES = 12  # of one group
-LEAST_SAMPLES = 4
+LEAST_SAMPLES = 4  # of one group
 MOST_CONSIDERED = 300  # members of one group, among which its samples are chosen
-QUOTE_TOKENS = 60
+QUOTE_TOKENS = 100
+SHORT_QUOTE_TOKENS = 15
 TOKENS_PER_ENTRY = 3
 
 
-def sample_quotes(members: pd.DataFrame, mentions: Mentions, review_texts: pd.Series) -> pd.DataFrame:
-    """Some of the `members`, which are rows of `mentions.table` with a `group`, with `quote`, `tokens` and `rank`."""
+def sample_quotes(members: pd.DataFrame, mentions: Mentions, review_texts: pd.Series, room: int) -> pd.DataFrame:
+    """As many of the `members` as might fit in `room` tokens, with `quote`, `tokens` and their `rank` in the group.
+
+    `members` are rows of `mentions.table` with a `group`.
+    """
+    short_quotes = pd.DataFrame({"rank": members.groupby("group").cumcount(), "tokens": SHORT_QUOTE_TOKENS})
+    count = _samples_per_group(short_quotes, room)
     chosen = []
     for _, group in members.sort_values("key").groupby("group"):
         considered = group.head(MOST_CONSIDERED)
-        positions = _representatives(mentions.vectors[considered.index].astype(np.float32))
+        positions = _representatives(mentions.vectors[considered.index].astype(np.float32), count)
         chosen.append(considered.iloc[positions].assign(rank=range(len(positions))))
     samples = pd.concat(chosen)
     quotes = [_quote(review_texts.iloc[row.row], row.problem, row.whole) for row in samples.itertuples()]
@@ -32,9 +37,7 @@ def fit_requests(samples: pd.DataFrame, vectors: np.ndarray, room: int) -> list[
 
     Only groups in one request can be compared, so large groups give up samples before the app is divided.
     """
-    counts = range(MOST_SAMPLES, LEAST_SAMPLES - 1, -1)
-    count = next((count for count in counts if samples["tokens"][samples["rank"] < count].sum() <= room), LEAST_SAMPLES)
-    samples = samples[samples["rank"] < count]
+    samples = samples[samples["rank"] < _samples_per_group(samples, room)]
     leaders = samples[samples["rank"] == 0].sort_values("key")
     order = leaves_list(linkage(vectors[leaders.index].astype(float), "ward")) if len(leaders) > 1 else [0]
     requests: list[list[pd.DataFrame]] = []
@@ -49,12 +52,17 @@ def fit_requests(samples: pd.DataFrame, vectors: np.ndarray, room: int) -> list[
     return [pd.concat(groups) for groups in requests]
 
 
-def _representatives(vectors: np.ndarray) -> list[int]:
+def _samples_per_group(samples: pd.DataFrame, room: int) -> int:
+    tokens_up_to_rank = samples.groupby("rank")["tokens"].sum().cumsum()
+    return max(LEAST_SAMPLES, int((tokens_up_to_rank <= room).sum()))
+
+
+def _representatives(vectors: np.ndarray, count: int) -> list[int]:
     """The most central member, and then each time the one that best stands for those not yet well represented."""
     similarities = vectors @ vectors.T
     represented = np.full(len(vectors), -1.0)
     chosen: list[int] = []
-    for _ in range(min(MOST_SAMPLES, len(vectors))):
+    for _ in range(min(count, len(vectors))):
         gains = np.maximum(similarities, represented).sum(axis=1)
         gains[chosen] = -np.inf
         chosen.append(int(gains.argmax()))

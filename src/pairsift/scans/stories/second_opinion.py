@@ -32,8 +32,8 @@ def revise_groups(
     parts, questions = [], []
     for app, of_app in members.groupby("app"):
         names = _names_to_send(_known_numbers(groups, app), groups, llm)
-        room = llm.request_tokens - STORIES.tokens - count_tokens('","'.join(names))
-        for part in fit_requests(sample_quotes(of_app, mentions, reviews["text"]), mentions.vectors, room):
+        room = STORIES.request_tokens(llm) - STORIES.tokens - count_tokens('","'.join(names))
+        for part in fit_requests(sample_quotes(of_app, mentions, reviews["text"], room), mentions.vectors, room):
             numbered = part.assign(number=range(1, len(part) + 1))
             quotes = [rows.set_index("number")["quote"].to_dict() for _, rows in numbered.groupby("group", sort=False)]
             parts.append(numbered)
@@ -72,7 +72,7 @@ def _known_numbers(groups: ProblemGroups, app: str) -> dict[str, int]:
 def _names_to_send(known: dict[str, int], groups: ProblemGroups, llm: LlmOptions) -> list[str]:
     names = [sendable(groups.groups[number].name, NAME_TOKENS) for number in known.values()]
     tokens = np.cumsum([count_tokens(name) + 1 for name in names])
-    return names[: np.count_nonzero(tokens <= KNOWN_NAMES_SHARE * llm.request_tokens)]
+    return names[: np.count_nonzero(tokens <= KNOWN_NAMES_SHARE * STORIES.request_tokens(llm))]
 
 
 def _with_names(samples: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
