@@ -1,15 +1,15 @@
 """Measure what marks teach, with a simulated reviewer: python -m benchmarks.learning STEP --data DATA
 
-development     the three PURE documents on which the settings were chosen
-specifications  Fazelnia et al.'s three specifications, and five of PURE with model-written conflicts
-lists           Malik et al.'s four lists, each with the settings that suit the other three best
-tracker         HDFS, which the ranker was not trained on, with its links hidden from the scan
-speed           the time that a mark takes among 200,000 candidates
+development           three PURE documents, and thirty model-written lists, on which the settings were chosen
+development_trackers  the five trackers on which they were chosen
+specifications        Fazelnia et al.'s three specifications, and five of PURE with model-written conflicts
+lists                 Malik et al.'s four lists
+trackers              HDFS and Rust
+speed                 the time that a mark takes among 200,000 candidates
 """
 
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +19,10 @@ from benchmarks import conflict_scan
 from benchmarks.simulated_review import Review
 from benchmarks.steps import run_step
 from pairsift.core.pairs import text_key
-from pairsift.models.correction import PRIORS
 from pairsift.models.storage import bundled_ranker
 from pairsift.pipelines.conflicts.nodes import adapt_conflicts_to_marks
 from pairsift.pipelines.duplicates.nodes import adapt_duplicates_to_marks
+from pairsift.readers.corpus import read_corpus
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reports import read_reports
 from pairsift.review.learning.learner import Learner
@@ -34,14 +34,13 @@ from pairsift.scans.duplicates.scoring import score_candidates
 
 MARKS = 15
 WRONG_SHARE = 0.1
-SEEDS = range(20)
+CARELESS_REVIEWS = 20
 MARKS_FOR_DOUBTS = 40
 MALIK_LISTS = ("uav", "pure", "open_coss", "world_vista")
-PRIOR_CHOICES = [
-    replace(PRIORS["conflicts"], similarity=similarity, changed_words=changed_words)
-    for similarity in (2, 8, 24)
-    for changed_words in (1, 3)
-]
+REVISION_LISTS, REVISIONS_PER_LIST = 30, 4
+DEVELOPMENT_TRACKERS = ("bugzilla_cyrus", "jira_zookeeper", "jira_yarn", "jira_mapreduce", "jira_hadoop")
+TEST_TRACKERS = ("jira_hdfs", "github_rust")
+CARELESS_LONG_REVIEWS = 2  # in a tracker, or in each of many lists
 
 
 def malik_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -52,6 +51,19 @@ def malik_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     requirements = requirements.drop_duplicates().sort_values("text")
     conflicts = pairs[pairs["Class"].str.lower() == "conflict"].rename(columns={"Text1": "id_a", "Text2": "id_b"})
     return requirements.assign(id=requirements["text"]), conflicts
+
+
+def revision_lists(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """As `malik_lists`. These specifications are short, so a few are joined to leave conflicts after 15 marks."""
+    requirements, pairs = read_corpus([conflict_scan.OWN_DATA / "revisions"], conflict_scan.pure(data))
+    names = sorted(requirements["document"].unique())[: REVISION_LISTS * REVISIONS_PER_LIST]
+    list_of = {name: f"revisions {number // REVISIONS_PER_LIST:02}" for number, name in enumerate(names)}
+
+    def joined(table: pd.DataFrame, *id_columns: str) -> pd.DataFrame:
+        ids = {column: table["document"] + "/" + table[column] for column in id_columns}
+        return table.assign(**ids, document=table["document"].map(list_of)).dropna(subset="document")
+
+    return joined(requirements, "id"), joined(pairs[pairs["label"] == "conflict"], "id_a", "id_b")
 
 
 def is_gold(scored: pd.DataFrame, conflicts: pd.DataFrame) -> np.ndarray:
@@ -67,15 +79,16 @@ def scanned(requirements: pd.DataFrame, conflicts: pd.DataFrame) -> Iterator[tup
         yield name, pool, is_gold(scored, conflicts[conflicts["document"] == name])
 
 
-def careless_reviews(learner: Learner, gold: np.ndarray) -> list[Review]:
-    return [Review.of(learner, gold, WRONG_SHARE, seed) for seed in SEEDS]
+def careless_reviews(learner: Learner, gold: np.ndarray, count: int) -> list[Review]:
+    return [Review.of(learner, gold, WRONG_SHARE, seed) for seed in range(count)]
 
 
-def figures_after_marks(learner: Learner, gold: np.ndarray) -> dict[str, float]:
+def figures_after_marks(learner: Learner, gold: np.ndarray, careless_count: int) -> dict[str, float]:
     review = Review.of(learner, gold)
     _, adapted = review.after(MARKS)
     before, after = review.precisions(adapted)
-    careless = [np.diff(other.precisions(other.after(MARKS)[1])) for other in careless_reviews(learner, gold)]
+    others = careless_reviews(learner, gold, careless_count)
+    careless = [np.diff(other.precisions(other.after(MARKS)[1])) for other in others]
     return {
         "before": before,
         "after": after,
@@ -86,22 +99,23 @@ def figures_after_marks(learner: Learner, gold: np.ndarray) -> dict[str, float]:
     }
 
 
-def figures_of_doubts(learner: Learner, gold: np.ndarray) -> dict[str, float]:
+def figures_of_doubts(learner: Learner, gold: np.ndarray, careless_count: int) -> dict[str, float]:
     """Summed over the careless reviews of the best candidates."""
     read = learner.pool.pairs["score"].nlargest(MARKS_FOR_DOUBTS).index.tolist()
     figures = []
-    for review in careless_reviews(learner, gold):
+    for review in careless_reviews(learner, gold, careless_count):
         is_slip = review.answers != gold
         doubted = learner.adapt(review.marks(read)).doubtful.index
         figures.append({"slips": is_slip[read].sum(), "doubted": len(doubted), "rightly": is_slip[doubted].sum()})
     return pd.DataFrame(figures).sum().to_dict()
 
 
-def report(requirements: pd.DataFrame, conflicts: pd.DataFrame) -> None:
+def report(requirements: pd.DataFrame, conflicts: pd.DataFrame, careless_count: int = CARELESS_REVIEWS) -> None:
     figures = {}
     for name, pool, gold in scanned(requirements, conflicts):
         learner = Learner(pool)
-        figures[name] = figures_after_marks(learner, gold) | figures_of_doubts(learner, gold)
+        figures[name] = figures_after_marks(learner, gold, careless_count)
+        figures[name] |= figures_of_doubts(learner, gold, careless_count)
     table = pd.DataFrame(figures).T
     table.loc["mean, and sum"] = pd.concat([table.loc[:, :"gain with slips"].mean(), table.loc[:, "left":].sum()])
     print(table.round(3).to_string())
@@ -109,6 +123,7 @@ def report(requirements: pd.DataFrame, conflicts: pd.DataFrame) -> None:
 
 def development(data: Path) -> None:
     report(*conflict_scan.development_lists(data))
+    report(*revision_lists(data), CARELESS_LONG_REVIEWS)
 
 
 def specifications(data: Path) -> None:
@@ -116,29 +131,31 @@ def specifications(data: Path) -> None:
     report(*conflict_scan.with_planted(data))
 
 
-def lists(data: Path) -> None:
-    pools = {name: (pool, gold) for name, pool, gold in scanned(*malik_lists(data))}
-    reads = pd.DataFrame(
-        {
-            name: [Review.of(Learner(pool, prior), gold).reads_in_adapted_order() for prior in PRIOR_CHOICES]
-            for name, (pool, gold) in pools.items()
-        }
-    )
+def report_reads(pools: Iterable[tuple[str, Pool, np.ndarray]], careless_count: int) -> None:
+    """The pairs that are read to find most of the positives. Nobody can read fewer than are sought."""
     figures = {}
-    for name, (pool, gold) in pools.items():
-        chosen = reads.drop(columns=name).sum(axis=1).idxmin()
-        learner = Learner(pool, PRIOR_CHOICES[chosen])
+    for name, pool, gold in pools:
+        learner = Learner(pool)
         review = Review.of(learner, gold)
+        fixed, adapted = review.reads_in_fixed_order(), review.reads_in_adapted_order()
+        careless = np.array([one.reads_in_adapted_order() for one in careless_reviews(learner, gold, careless_count)])
         figures[name] = {
             "sought": review.sought,
-            "fixed": review.reads_in_fixed_order(),
-            "adapted": reads.loc[chosen, name],
-            "with slips": np.mean([other.reads_in_adapted_order() for other in careless_reviews(learner, gold)]),
-            "default settings": reads.loc[PRIOR_CHOICES.index(PRIORS["conflicts"]), name],
+            "fixed": fixed[-1],
+            "adapted": adapted[-1],
+            "with slips": careless[:, -1].mean(),
+            # The last find is one pair's luck. The mean over all the finds is steadier.
+            "mean: fixed": fixed.mean(),
+            "mean: adapted": adapted.mean(),
+            "mean: with slips": careless.mean(),
         }
     table = pd.DataFrame(figures).T
     table.loc["sum"] = table.sum()
-    print(table.to_string())
+    print(table.round(1).to_string())
+
+
+def lists(data: Path) -> None:
+    report_reads(scanned(*malik_lists(data)), CARELESS_REVIEWS)
 
 
 def tracker_pool(file: Path) -> tuple[Pool, np.ndarray]:
@@ -157,13 +174,17 @@ def tracker_pool(file: Path) -> tuple[Pool, np.ndarray]:
     return pool, distinct["gold"].to_numpy()
 
 
-def tracker(data: Path) -> None:
-    pool, gold = tracker_pool(data / "duplicates/jira_hdfs.parquet")
-    learner = Learner(pool)
-    review = Review.of(learner, gold)
-    print(f"{review.sought} of the {gold.sum()} links among {len(gold):,} candidates")
-    print(f"fixed {review.reads_in_fixed_order()}, adapted {review.reads_in_adapted_order()}")
-    print("with slips", [other.reads_in_adapted_order() for other in careless_reviews(learner, gold)[:2]])
+def report_trackers(data: Path, names: Iterable[str]) -> None:
+    pools = ((name, *tracker_pool(data / f"duplicates/{name}.parquet")) for name in names)
+    report_reads(pools, CARELESS_LONG_REVIEWS)
+
+
+def development_trackers(data: Path) -> None:
+    report_trackers(data, DEVELOPMENT_TRACKERS)
+
+
+def trackers(data: Path) -> None:
+    report_trackers(data, TEST_TRACKERS)
 
 
 def speed(data: Path) -> None:
@@ -180,4 +201,4 @@ def speed(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_step(__doc__, development, specifications, lists, tracker, speed)
+    run_step(__doc__, development, development_trackers, specifications, lists, trackers, speed)

@@ -51,15 +51,16 @@ class Review:
             return np.nan, np.nan
         return average_precision_score(truth, pairs["model_score"]), average_precision_score(truth, pairs["score"])
 
-    def reads_in_fixed_order(self) -> int:
+    def reads_in_fixed_order(self) -> np.ndarray:
         return self._reads(np.argsort(-self.learner.pool.pairs["score"].to_numpy(), kind="stable"))
 
-    def reads_in_adapted_order(self) -> int:
+    def reads_in_adapted_order(self) -> np.ndarray:
         return self._reads(next(read for read, _ in self.steps() if self.gold[read].sum() >= self.sought))
 
     @property
     def sought(self) -> int:
         return int(np.ceil(SOUGHT_SHARE * self.gold.sum()))
 
-    def _reads(self, order: np.ndarray | list[int]) -> int:
-        return int(np.flatnonzero(self.gold[order])[self.sought - 1]) + 1
+    def _reads(self, order: np.ndarray | list[int]) -> np.ndarray:
+        """How many pairs have been read when each of the sought positives is found."""
+        return np.flatnonzero(self.gold[order])[: self.sought] + 1

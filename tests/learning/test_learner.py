@@ -88,6 +88,43 @@ def test_a_confirmed_original_draws_further_reports_and_its_duplicate_needs_no_o
     assert learner.adapt(marks_on(learner, {0: "yes"})).pairs.index.tolist() == [1, 3, 2]
 
 
+def test_a_report_that_is_proposed_in_vain_sinks_as_an_original():
+    rows = [(title, "Fails", 0.4) for title in ("Crash", "Hang", "Abort")] + [("Typo", "Misprint", 0.3)]
+    learner = Learner(Pool.of("duplicates", *scored(rows), {"duplicate": 0.5}))
+    assert learner.adapt(marks_on(learner, {0: "no", 1: "no"})).pairs.index.tolist() == [3, 2]
+
+
+def test_a_confirmed_conflict_explains_its_texts_other_candidates_away():
+    rows = [
+        ("Ash", "Birch", 0.9),
+        ("Cedar", "Elm", 0.9),
+        ("Ash", "Cedar", 0.4),
+        ("Ash", "Fir", 0.4),
+        ("Oak", "Yew", 0.4),
+    ]
+    learner = learner_of(rows)
+    scores = learner.adapt(marks_on(learner, {0: "conflict", 1: "conflict"})).every_pair["score"]
+    assert scores[2] < 0.15 < scores[3] < 0.35 < scores[4]
+
+
+def test_a_confirmed_conflict_passes_to_the_duplicates_of_its_texts():
+    items, pairs = scored([("Ash", "Birch", 0.9), ("Birch", "Cedar", 0.0), ("Cedar", "Ash", 0.2)])
+    learner = Learner(Pool.of("conflicts", items, pairs.assign(p_duplicate=[0, 0.9, 0]), THRESHOLDS))
+    labels = [
+        learner.adapt(marks_on(learner, marks)).pairs.loc[2, "label"]
+        for marks in ({0: "conflict"}, {0: "conflict", 1: "duplicate"}, {0: "conflict", 1: "neutral"})
+    ]
+    assert labels == ["conflict", "conflict", "neutral"]
+
+
+def test_a_confirmation_that_is_probably_a_slip_moves_little():
+    rows = [("Crash", "Freeze", 0.9), ("Hang", "Freeze", 0.1), ("Typo", "Misprint", 0.001), ("Error", "Misprint", 0.1)]
+    learner = Learner(Pool.of("duplicates", *scored(rows), {"duplicate": 0.5}))
+    scores = learner.adapt(marks_on(learner, {0: "yes", 2: "yes"})).every_pair["score"]
+    assert scores[1] > 0.2
+    assert scores[3] == pytest.approx(0.1, abs=0.02)
+
+
 def test_order_sides_and_ids_play_no_part_and_the_last_mark_wins(learner):
     marks = marks_on(learner, {0: "neutral", 1: "neutral", 12: "conflict", 13: "duplicate"})
     mirrored = marks[::-1].rename(columns={"text_a": "text_b", "text_b": "text_a"}).assign(id_a="x", id_b="y")

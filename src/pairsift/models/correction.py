@@ -35,8 +35,8 @@ class Prior:
 
 
 PRIORS = {
-    "conflicts": Prior(bias=0.2, slope=0.3, similarity=8, changed_words=3, shared_words=1, texts=1),
-    "duplicates": Prior(bias=0.2, slope=0.3, similarity=0.5, changed_words=0.3, shared_words=0.7, texts=0.5),
+    "conflicts": Prior(bias=0.2, slope=0.3, similarity=0.5, changed_words=3, shared_words=2, texts=0.5),
+    "duplicates": Prior(bias=0.2, slope=0.3, similarity=0.5, changed_words=0.3, shared_words=0.7, texts=0),
 }
 
 

@@ -13,11 +13,11 @@ from scipy.special import expit
 
 from pairsift.core.tasks import TASKS
 from pairsift.features.siblings import telling_parts, word_idf
-from pairsift.models.correction import PRIORS, Prior, Traits, as_log_odds, fit_correction
+from pairsift.models.correction import PRIORS, Traits, as_log_odds, fit_correction
 from pairsift.review.learning.doubts import doubts
 from pairsift.review.learning.placing import NOWHERE, Placer
 from pairsift.review.learning.pool import Pool, chance_columns
-from pairsift.review.learning.rivals import rival_traits
+from pairsift.review.learning.relations import Effect, Relations
 from pairsift.review.learning.sheet_scores import chances_in_sheet
 
 
@@ -53,9 +53,9 @@ class _LabelFit:
 class Learner:
     """Open it once for a scan, and call `adapt` after each mark. One thread may use it at a time."""
 
-    def __init__(self, pool: Pool, prior: Prior | None = None) -> None:
+    def __init__(self, pool: Pool) -> None:
         self.pool = pool
-        self._prior = prior or PRIORS[pool.task]
+        self._prior = PRIORS[pool.task]
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -74,7 +74,8 @@ class Learner:
 
         marked_traits = self._traits_of_marks(placed)
         columns = chance_columns(self.pool.task)
-        fits = {label: self._fit(label, placed, marked_traits) for label in columns}
+        relations = Relations(self.pool, self._placer.marks_by_candidate(placed))
+        fits = {label: self._fit(label, placed, marked_traits, relations.effects(label)) for label in columns}
         chances = {columns[label]: fit.chances for label, fit in fits.items()}
         is_marked = self._placer.is_marked(placed)
         adapted = {
@@ -95,22 +96,23 @@ class Learner:
             **{f"{name}_{side}": items[name].iloc[pairs[side]].array for name in ("id", "text") for side in "ab"}
         )
 
-    def _fit(self, label: str, placed: pd.DataFrame, marked_traits: Traits) -> _LabelFit:
+    def _fit(self, label: str, placed: pd.DataFrame, marked_traits: Traits, effects: list[Effect]) -> _LabelFit:
         given = self.pool.pairs[chance_columns(self.pool.task)[label]].to_numpy(float)
         candidates = placed["candidate"].to_numpy()
         is_candidate = candidates != NOWHERE
         positive = (placed["mark"] == label).to_numpy()
-        rivals, expected = rival_traits(self.pool, candidates[is_candidate & positive])
+        expected = np.sum([effect.expected * effect.extent for effect in effects], axis=0)
+        learnt = np.column_stack([effect.deviation * effect.extent for effect in effects if effect.deviation])
 
         # A pair that is no longer a candidate, or never was, has only the score that its row shows.
         in_sheet = chances_in_sheet(placed, label, self.pool.task)
         marked_odds = as_log_odds(np.where(is_candidate, given[candidates], in_sheet))
         marked_odds += is_candidate * expected[candidates]
-        marked_traits = marked_traits.with_general(is_candidate[:, None] * rivals[candidates])
+        marked_traits = marked_traits.with_general(is_candidate[:, None] * learnt[candidates])
         correction, held_out_shifts = fit_correction(marked_traits, marked_odds, positive)
 
         log_odds = as_log_odds(given) + expected
-        corrected = log_odds + correction.shifts(self._traits.with_general(rivals), log_odds)
+        corrected = log_odds + correction.shifts(self._traits.with_general(learnt), log_odds)
         # One requirement said twice is a duplicate, whatever the marks on other pairs.
         is_certain = self._placer.is_copy & (self.pool.task == "conflicts")
         return _LabelFit(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pairsift.core.tasks import TASKS
 from pairsift.readers.labels import read_marks
 from pairsift.review.learning.pool import Pool
 from pairsift.review.marks import ItemIndex
@@ -45,6 +46,13 @@ class Placer:
         """For each candidate, whether one of the `placed` marks is about it."""
         candidates = placed["candidate"].to_numpy()
         return np.isin(self._pair_numbers, self._pair_numbers[candidates[candidates != NOWHERE]])
+
+    def marks_by_candidate(self, placed: pd.DataFrame) -> pd.Categorical:
+        """Each candidate's mark, or "". Of several candidates with the same two texts, only the first has it."""
+        on_candidates = placed[placed["candidate"] != NOWHERE]
+        marks = pd.Categorical.from_codes(np.zeros(len(self._pair_numbers), int), ["", *TASKS[self._pool.task].labels])
+        marks[on_candidates["candidate"].to_numpy()] = on_candidates["mark"].to_numpy()
+        return marks
 
     def _digest(self, position: int | None, cell: str) -> str:
         return text_digest(cell) if position is None else self._index.digests[position]
