@@ -93,7 +93,7 @@ def figures_after_marks(learner: Learner, gold: np.ndarray, careless_count: int)
         "before": before,
         "after": after,
         "gain": after - before,
-        "gain with slips": np.nanmean(careless),
+        "gain with slips": pd.Series(np.ravel(careless)).mean(),
         "left": gold[adapted.pairs.index].sum(),
         "estimate": adapted.left,
     }

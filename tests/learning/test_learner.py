@@ -88,10 +88,11 @@ def test_a_confirmed_original_draws_further_reports_and_its_duplicate_needs_no_o
     assert learner.adapt(marks_on(learner, {0: "yes"})).pairs.index.tolist() == [1, 3, 2]
 
 
-def test_a_report_that_is_proposed_in_vain_sinks_as_an_original():
-    rows = [(title, "Fails", 0.4) for title in ("Crash", "Hang", "Abort")] + [("Typo", "Misprint", 0.3)]
+def test_in_a_tracker_rejections_sink_likely_siblings_and_leave_the_long_shots_in_order():
+    rows = [(f"Nightly build {n} failed", f"Nightly build {n + 50} failed", 0.7) for n in range(4)]
+    rows += [("Nightly build 8 failed", "Nightly build 9 failed", 0.01), ("Typo", "Misprint", 0.007), OTHERS[1]]
     learner = Learner(Pool.of("duplicates", *scored(rows), {"duplicate": 0.5}))
-    assert learner.adapt(marks_on(learner, {0: "no", 1: "no"})).pairs.index.tolist() == [3, 2]
+    assert learner.adapt(marks_on(learner, dict.fromkeys(range(3), "no"))).pairs.index.tolist() == [6, 3, 4, 5]
 
 
 def test_a_confirmed_conflict_explains_its_texts_other_candidates_away():

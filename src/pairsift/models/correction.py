@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from pairsift.features.siblings import Wording
 from pairsift.models.gaussian_process import fit_posterior
@@ -32,11 +32,13 @@ class Prior:
     changed_words: float
     shared_words: float
     texts: float
+    fading: float = 0  # a pair's wording counts by its chance to this power
 
 
 PRIORS = {
     "conflicts": Prior(bias=0.2, slope=0.3, similarity=0.5, changed_words=3, shared_words=2, texts=0.5),
-    "duplicates": Prior(bias=0.2, slope=0.3, similarity=0.5, changed_words=0.3, shared_words=0.7, texts=0),
+    # Among a tracker's thousands of long shots, siblings' marks would only shuffle the order.
+    "duplicates": Prior(bias=0.2, slope=0.3, similarity=0, changed_words=0.5, shared_words=1.2, texts=0, fading=0.5),
 }
 
 
@@ -79,7 +81,7 @@ class Correction:
 
     def shifts(self, traits: Traits, log_odds: np.ndarray) -> np.ndarray:
         """What to add to each pair's log odds."""
-        return _general(traits, log_odds) @ self.general + traits.wording @ self.wording
+        return _general(traits, log_odds) @ self.general + _reach(traits, log_odds) * (traits.wording @ self.wording)
 
 
 def fit_correction(traits: Traits, log_odds: np.ndarray, positive: np.ndarray) -> tuple[Correction, np.ndarray]:
@@ -87,10 +89,11 @@ def fit_correction(traits: Traits, log_odds: np.ndarray, positive: np.ndarray) -
     used = _worth_fitting(log_odds)
     fitted = traits.rows(used)
     general = _general(fitted, log_odds[used])
-    covariance = general @ general.T + (fitted.wording @ fitted.wording.T).toarray()
+    wording = sparse.diags_array(_reach(fitted, log_odds[used]), dtype=np.float32) @ fitted.wording
+    covariance = general @ general.T + (wording @ wording.T).toarray()
     posterior = fit_posterior(covariance, log_odds[used], positive[used], ERROR_RATE)
 
-    wording_weights = fitted.wording.T @ posterior.weights.astype(np.float32)
+    wording_weights = wording.T @ posterior.weights.astype(np.float32)
     correction = Correction(general.T @ posterior.weights, wording_weights)
     held_out = correction.shifts(traits, log_odds)
     held_out[used] = posterior.held_out
@@ -105,6 +108,11 @@ def as_log_odds(chances: np.ndarray) -> np.ndarray:
 def _general(traits: Traits, log_odds: np.ndarray) -> np.ndarray:
     sureness = log_odds.clip(0, SUREST_LOG_ODDS) / (SUREST_LOG_ODDS / 2)
     return np.column_stack([traits.general, traits.prior.slope**0.5 * sureness])
+
+
+def _reach(traits: Traits, log_odds: np.ndarray) -> np.ndarray:
+    """How much each pair's wording counts."""
+    return expit(log_odds) ** traits.prior.fading
 
 
 def _worth_fitting(log_odds: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ class Learner:
         is_candidate = candidates != NOWHERE
         positive = (placed["mark"] == label).to_numpy()
         expected = np.sum([effect.expected * effect.extent for effect in effects], axis=0)
-        learnt = np.column_stack([effect.deviation * effect.extent for effect in effects if effect.deviation])
+        learnt = np.column_stack([effect.deviation * effect.extent for effect in effects])
 
         # A pair that is no longer a candidate, or never was, has only the score that its row shows.
         in_sheet = chances_in_sheet(placed, label, self.pool.task)

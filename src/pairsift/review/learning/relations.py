@@ -47,16 +47,12 @@ class Relations:
 
     def _in_tracker(self) -> list[Effect]:
         """Here `a` is the newer report, and `b` its proposed original."""
-        confirmed, rejected = self._belief("duplicate"), (self.marks == "neutral").astype(float)
+        confirmed = self._belief("duplicate")
         return [
-            # A duplicate needs no second original, and is seldom one itself.
-            Effect(self._others(confirmed, "a", "a").clip(max=1), expected=-0.7, deviation=0.5),
-            Effect(self._others(confirmed, "b", "a").clip(max=1), expected=-0.5, deviation=0.5),
+            # A duplicate needs no second original.
+            Effect(self._others(confirmed, "a", "a").clip(max=1), expected=-0.7, deviation=0),
             # A bug that was reported twice is reported again.
-            Effect(self._others(confirmed, "b", "b").clip(max=1), expected=1, deviation=0.5),
-            # A report that is often proposed in vain merely resembles many others.
-            Effect(np.log1p(self._others(rejected, "b", "b")), expected=-0.5, deviation=0),
-            Effect(np.log1p(self._others(rejected, "a", "b")), expected=-0.25, deviation=0),
+            Effect(self._others(confirmed, "b", "b").clip(max=1), expected=1, deviation=0),
         ]
 
     def _belief(self, label: str) -> np.ndarray:
@@ -66,8 +62,7 @@ class Relations:
     def _others(self, weights: np.ndarray, own_side: str, their_sides: str) -> np.ndarray:
         """For each candidate, the sum of `weights` over the others that have its `own_side` on one of `their_sides`."""
         by_text = sum(np.bincount(self._texts(side), weights, len(self.pool.items)) for side in their_sides)
-        sums = np.take(by_text, self._texts(own_side))
-        return (sums - weights).clip(min=0) if own_side in their_sides else sums
+        return np.take(by_text, self._texts(own_side)) - weights
 
     def _through_duplicates(self, confirmed: np.ndarray) -> np.ndarray:
         """The chance that each candidate is a `confirmed` pair with one text exchanged for its duplicate."""
