@@ -82,10 +82,10 @@ def test_a_confirmed_near_miss_lifts_its_siblings():
     assert adapted.loc[REST[2], "label"] == "neutral"
 
 
-def test_a_confirmed_original_draws_further_reports_and_its_duplicate_needs_no_other():
-    rows = [("Crash", "Freeze", 0.9), ("Hang", "Freeze", 0.3), ("Crash", "Abort", 0.3), ("Typo", "Misprint", 0.3)]
+def test_a_confirmed_original_draws_further_reports_and_its_duplicate_may_have_a_second():
+    rows = [("Crash", "Freeze", 0.9), ("Hang", "Freeze", 0.25), ("Crash", "Abort", 0.3), ("Typo", "Misprint", 0.28)]
     learner = Learner(Pool.of("duplicates", *scored(rows), {"duplicate": 0.5}))
-    assert learner.adapt(marks_on(learner, {0: "yes"})).pairs.index.tolist() == [1, 3, 2]
+    assert learner.adapt(marks_on(learner, {0: "yes"})).pairs.index.tolist() == [1, 2, 3]
 
 
 def test_in_a_tracker_rejections_sink_likely_siblings_and_leave_the_long_shots_in_order():

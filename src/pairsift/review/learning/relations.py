@@ -33,7 +33,7 @@ class Relations:
 
     def _in_specification(self, label: str) -> list[Effect]:
         confirmed = self._belief(label)
-        a_is_taken, b_is_taken = (self._others(confirmed, side, "ab").clip(max=1) for side in "ab")
+        a_is_taken, b_is_taken = (self._is_in_another(confirmed, side, "ab") for side in "ab")
         other_label = "duplicate" if label == "conflict" else "conflict"
         return [
             # A faulty requirement looks a little wrong beside all its neighbours, and one clash explains that.
@@ -46,23 +46,18 @@ class Relations:
         ]
 
     def _in_tracker(self) -> list[Effect]:
-        """Here `a` is the newer report, and `b` its proposed original."""
-        confirmed = self._belief("duplicate")
-        return [
-            # A duplicate needs no second original.
-            Effect(self._others(confirmed, "a", "a").clip(max=1), expected=-0.7, deviation=0),
-            # A bug that was reported twice is reported again.
-            Effect(self._others(confirmed, "b", "b").clip(max=1), expected=1, deviation=0),
-        ]
+        """A bug that was reported twice is reported again. `b` is the proposed original."""
+        is_original = self._is_in_another(self._belief("duplicate"), "b", "b")
+        return [Effect(is_original, expected=1, deviation=0)]
 
     def _belief(self, label: str) -> np.ndarray:
         """For each candidate that is marked as `label`, the chance that this is no slip; 0 for the rest."""
         return (self.marks == label) * expit(as_log_odds(self._chances(label)) - logit(ERROR_RATE))
 
-    def _others(self, weights: np.ndarray, own_side: str, their_sides: str) -> np.ndarray:
-        """For each candidate, the sum of `weights` over the others that have its `own_side` on one of `their_sides`."""
-        by_text = sum(np.bincount(self._texts(side), weights, len(self.pool.items)) for side in their_sides)
-        return np.take(by_text, self._texts(own_side)) - weights
+    def _is_in_another(self, confirmed: np.ndarray, own_side: str, their_sides: str) -> np.ndarray:
+        """The chance that the text on each candidate's `own_side` is on `their_sides` of another `confirmed` pair."""
+        by_text = sum(np.bincount(self._texts(side), confirmed, len(self.pool.items)) for side in their_sides)
+        return (np.take(by_text, self._texts(own_side)) - confirmed).clip(max=1)
 
     def _through_duplicates(self, confirmed: np.ndarray) -> np.ndarray:
         """The chance that each candidate is a `confirmed` pair with one text exchanged for its duplicate."""
