@@ -169,6 +169,17 @@ def test_copies_stay_duplicates_and_rejected_duplicates_sink_theirs():
     assert summary == {"marks_used": 3, "findings_dropped": 9, "findings_added": 0, "doubtful_marks": []}
 
 
+def test_a_related_pair_that_sinks_is_not_counted_as_a_dropped_finding():
+    items, pairs = scored(
+        [(a, b, score) for (a, b, _), score in zip(LOOK_ALIKES, [0.7, 0.7, 0.55, 0.021], strict=False)]
+    )
+    pairs = pairs.assign(label=["duplicate"] * 3 + ["related"])
+    pool = Pool.of("duplicates", items, pairs, {"duplicate": 0.5, "related": 0.02})
+    adapted, summary = learn_from_marks(pool, pairs, marks_on(Learner(pool), {0: "no", 1: "no"}))
+    assert adapted["label"].tolist()[2:] == ["related", "neutral"]
+    assert summary["findings_dropped"] == 1
+
+
 def test_the_latest_of_very_many_marks_still_teaches():
     words = ["".join(letters) for letters in np.random.default_rng(0).choice(list("bcdfgklmnprt"), (1800, 7))]
     filler = [(a, b, 0.5) for a, b in zip(words[::2], words[1::2], strict=True)]

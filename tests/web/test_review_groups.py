@@ -91,6 +91,14 @@ def test_undo_reverses_each_change_even_a_merger_of_merged_groups(folder, review
         assert decisions(folder) == earlier
 
 
+def test_a_printed_trend_keeps_its_latest_bar(folder, open_page):
+    page = open_page(folder / "report.html", width=500)
+    page.emulate_media(media="print")
+    chart = page.locator(".spark").first
+    frame, last_bar = chart.bounding_box(), chart.locator("rect").last.bounding_box()
+    assert last_bar["x"] + last_bar["width"] <= frame["x"] + frame["width"]
+
+
 def test_a_change_is_refused_during_a_scan_and_over_a_newer_name(folder, reviewing):
     address = reviewing(folder)
     renaming = {"name": "Mine", "seen": stored_groups(folder)[1].name}

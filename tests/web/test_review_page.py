@@ -54,6 +54,14 @@ def test_keys_mark_note_skip_and_undo(folder, reviewing, open_page):
     assert stored(folder) == {first: {"note": "can do, ask Ünal"}}
 
 
+def test_an_unsure_pair_is_counted_as_such(folder, reviewing, open_page):
+    page = open_page(reviewing(folder))
+    settle(page)
+    press(page, "c")
+    press(page, "?")
+    assert "2 marked (conflict: 1, unsure: 1)" in page.inner_text("#tally")
+
+
 def test_after_the_findings_come_the_other_candidates(folder, reviewing, open_page):
     listed = set(pd.read_csv(folder / "pairs.csv").set_index(["id_a", "id_b"]).index)
     page = open_page(reviewing(folder), width=390)

@@ -39,11 +39,11 @@ def read_labels(match: Match, spellings: Mapping[str, str]) -> pd.Series:
     return labels.astype("str")
 
 
-def read_marks(cells: pd.Series, task: str) -> pd.Series:
+def read_marks(cells: pd.Series, task: str, warn: bool = True) -> pd.Series:
     """A `reviewed_label` column in standard spelling. Anything but a sure label is named in a warning, and gives ""."""
     typed = cells.str.strip()
     labels = _standard(typed, PAIR_LABELS[task]).mask(typed.str.contains("?", regex=False))
-    if labels.isna().any():
+    if warn and labels.isna().any():
         named = ", ".join(f'"{mask(text)}"' for text in typed[labels.isna()].unique())
         known = ", ".join(PAIR_LABELS[task])
         logger.warning("These marks are no label, so their pairs stay open: %s. Use %s.", named, known)

@@ -115,5 +115,5 @@ def _made_twice(history: Sequence[Entry]) -> set[str]:
 
 @cache
 def _standard_label(mark: str, task: str) -> str:
-    """Cached, so that a mark that is no label is warned of only once."""
-    return read_marks(pd.Series([mark], dtype=str), task).iloc[0]
+    """A mark that is no label needs no warning here, since the page lists it."""
+    return read_marks(pd.Series([mark], dtype=str), task, warn=False).iloc[0]

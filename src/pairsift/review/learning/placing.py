@@ -28,7 +28,8 @@ class Placer:
 
         `a` and `b` are among the items, and `candidate` is among the pairs. Each is `NOWHERE` if it is not there.
         """
-        marks = marks.assign(mark=read_marks(marks[MARK].astype(str), self._pool.task)).query("mark != ''")
+        labels = read_marks(marks[MARK].astype(str), self._pool.task, warn=False)  # the scan warns as it settles pairs
+        marks = marks.assign(mark=labels).query("mark != ''")
         ends, keys = [], []
         for mark in marks.to_dict("records"):
             a = self._index.find(mark, "a")

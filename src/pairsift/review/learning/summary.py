@@ -10,7 +10,7 @@ from pairsift.review.learning.learner import Learner
 from pairsift.review.learning.pool import Pool, chance_columns
 from pairsift.review.rows import IDS, MARK
 
-log = logging.getLogger("pairsift.result")
+log = logging.getLogger(__name__)
 
 
 class LearningSummary(TypedDict):
@@ -25,8 +25,9 @@ class LearningSummary(TypedDict):
 def learn_from_marks(pool: Pool, scored: pd.DataFrame, marks: pd.DataFrame) -> tuple[pd.DataFrame, LearningSummary]:
     """The table that the pool was made of, with the labels and chances that the marks lead to."""
     adapted = Learner(pool).adapt(marks)
+    finding_labels = list(chance_columns(pool.task))  # most of a tracker's related pairs are never listed
     was_found, is_found = (
-        (pairs["label"] != "neutral") & ~adapted.is_marked for pairs in (pool.pairs, adapted.every_pair)
+        pairs["label"].isin(finding_labels) & ~adapted.is_marked for pairs in (pool.pairs, adapted.every_pair)
     )
     doubtful = adapted.doubtful[[*IDS, MARK, "suggested_label"]]
     summary = LearningSummary(

@@ -26,7 +26,8 @@ function estimate({ left, marks }) {
 function drawHeader(overview) {
   const { task, marks, open_findings: open } = overview;
   const done = overview.lists.marked.filter((line) => line.mark).length;
-  const kinds = Object.entries(marks).filter(([, number]) => number);
+  const settled = Object.values(marks).reduce((sum, number) => sum + number, 0);
+  const kinds = Object.entries({ ...marks, [UNSURE]: done - settled }).filter(([, number]) => number);
   const split = kinds.map(([label, number]) => `${wordFor(label, task)}: ${count(number)}`).join(", ");
   document.title = byId("title").textContent = `Review of ${task} in “${overview.folder}”`;
   Object.assign(byId("progress"), { max: done + open || 1, value: open ? done : done || 1 });
