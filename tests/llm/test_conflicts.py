@@ -101,7 +101,7 @@ def test_a_weak_model_changes_nothing_and_teaches_nothing(stand_in, answer):
     pairs = combine(requirements, scored, verdicts, None, 0.9)
     pd.testing.assert_frame_equal(pairs[scored.columns], scored)
     assert labelled_pairs(verdicts, ["conflict", "duplicate"], "small").empty
-    assert "changed nothing" in usage.notice() or "0% of its say" in usage.notice()
+    assert "changed nothing" in usage.notice() or "set aside" in usage.notice()
 
 
 def test_a_model_that_misses_most_findings_may_add_but_not_clear_unless_it_is_trusted(stand_in):

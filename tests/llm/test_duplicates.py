@@ -72,6 +72,13 @@ def test_picks_count_if_they_are_mostly_high_in_the_local_order(stand_in, ranks,
     assert combine(scored, verdicts, None, 0.9).drop(columns="reason").equals(scored) == (trust == 0)
 
 
+def test_a_half_trusted_model_moves_scores_but_no_label(stand_in):
+    stand_in.answer = picks("Login")
+    verdicts, _ = pick_originals(HISTORY, SCORED, stand_in.options(trust=0.4))
+    pairs = combine(SCORED, verdicts, None, 0.9).query("newer == 2")
+    assert pairs[["older", "label"]].to_numpy().tolist() == [[1, "related"], [0, "duplicate"]]
+
+
 def test_a_server_stops_believing_a_model_that_always_picks_the_last(stand_in):
     stand_in.answer = picks("Login")
     adviser = Adviser(stand_in.options(), threshold=None)
@@ -88,10 +95,11 @@ def test_a_long_stack_trace_makes_way_for_what_follows(stand_in):
     assert report.endswith("step2(Store.java:2) The disk was full.")
 
 
-def test_a_pick_outside_the_shortlist_changes_nothing(stand_in):
-    stand_in.answer = lambda material: [{"candidate": 3, "reason": "", "confidence": 99}]
+@pytest.mark.parametrize(("candidate", "confidence", "unanswered"), [(3, 99, 1), (2, 0, 0)])
+def test_a_pick_outside_the_shortlist_or_without_a_grade_changes_nothing(stand_in, candidate, confidence, unanswered):
+    stand_in.answer = lambda material: [{"candidate": candidate, "reason": "", "confidence": confidence}]
     verdicts, usage = pick_originals(HISTORY, SCORED, stand_in.options())
-    assert usage.unanswered == 1
+    assert usage.unanswered == unanswered
     pd.testing.assert_frame_equal(combine(SCORED, verdicts, None, 0.9).drop(columns="reason"), SCORED)
 
 

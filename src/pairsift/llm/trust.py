@@ -13,7 +13,7 @@ from pairsift.llm.options import LlmOptions
 NO_TRUST_BELOW = 0.25
 FULL_TRUST_FROM = 0.5
 BENEFIT_OF_THE_DOUBT = 3  # cases that count as agreeing, so that a few real ones cannot discredit a model
-TRUSTED_FROM = 0.5  # for what cannot be done by halves: saving labels, and changing groups
+TRUSTED_FROM = 0.5  # for what cannot be done by halves: clearing a finding, teaching, and changing groups
 LEAST_CHANCE = 0.01  # neither model is so sure that the other cannot outweigh it
 
 

@@ -58,8 +58,8 @@ class Usage:
         if not self.requests:
             return f"There was nothing to ask the language model {self.options.model}."
         source = f"at {self.options.url}" if self.options.url else "through batch files"
-        answered = f"{self.requests - self.unanswered:,} of {self.requests:,}"
-        sentences = [f"The language model {self.options.model}, {source}, answered {answered} requests."]
+        answered = f"{self.requests - self.unanswered:,} of {self.requests:,} request{'s' if self.requests > 1 else ''}"
+        sentences = [f"The language model {self.options.model}, {source}, answered {answered}."]
         if self.rejected_items:
             sentences.append(f"Left out for ids or quotes not in the request: {self.rejected_items:,} of its claims.")
         if self.empty:
@@ -81,9 +81,10 @@ class Usage:
     def _distrust(self) -> str:
         if self.trust in (None, 1) or self.options.trust is not None:
             return ""
+        effect = "count for less" if self.trust else "were set aside"
         return (
-            f"The language model often disagrees with what the local one is sure of, so it got as little as "
-            f"{self.trust:.0%} of its say. If you know it to be the better judge, set llm.trust=1."
+            f"The language model often disagrees with what the local one is sure of, so some or all of its verdicts "
+            f"{effect}. If you know it to be the better judge, set llm.trust=1."
         )
 
     def summary(self) -> UsageSummary:

@@ -13,7 +13,7 @@ from pairsift.llm.asking import ask
 from pairsift.llm.conflicts import CONFLICTS, Finding, RequirementList, Section
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.prompts import count_tokens, sendable
-from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, pooled, trust_from
+from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, TRUSTED_FROM, pooled, trust_from
 from pairsift.llm.usage import Usage
 from pairsift.scans.conflicts.candidates import BUNDLED_RETRIEVER, specifications, with_texts
 from pairsift.scans.conflicts.groups import leftover_group, overlapping_groups, size_in_request
@@ -77,7 +77,8 @@ def combine(
         pairs[ours] = pooled(local, pairs[theirs], weights)
     is_conflict, is_duplicate = pairs["score"] >= (threshold or THRESHOLD), pairs["p_duplicate"] >= THRESHOLD
     labels = np.select([is_conflict, is_duplicate], ["conflict", "duplicate"], "neutral")
-    pairs["label"] = pairs["label"].mask(weights > 0, labels)
+    finding_stands = pairs["label"].isin(["conflict", "duplicate"]) & (pairs["trust"] < TRUSTED_FROM)
+    pairs["label"] = pairs["label"].mask((weights > 0) & ~finding_stands, labels)
     pairs["reason"] = pairs["reason"].where(weights > 0).fillna("")
     return pairs.dropna(subset="label").drop(columns=["conflict", "duplicate", "trust"]).reset_index(drop=True)
 

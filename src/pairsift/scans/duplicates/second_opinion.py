@@ -10,7 +10,7 @@ from pairsift.llm.asking import ask
 from pairsift.llm.duplicates import DUPLICATES, Earlier, Shortlist
 from pairsift.llm.options import LlmOptions
 from pairsift.llm.prompts import sendable
-from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, pooled, trust_from
+from pairsift.llm.trust import BENEFIT_OF_THE_DOUBT, TRUSTED_FROM, pooled, trust_from
 from pairsift.llm.usage import Usage
 from pairsift.scans.duplicates.clues import frames
 
@@ -54,7 +54,7 @@ def pick_originals(
 
     rows = []
     for newer, answer in zip(unsure, answers, strict=True):
-        if answer is None:
+        if answer is None or all(pick.confidence <= 1 for pick in answer.items):  # small models grade from 0 to 1
             continue
         picks = {pick.candidate: (pick.confidence / 100, pick.reason) for pick in reversed(answer.items)}
         rows += [(newer, older, *picks.get(number, (0, ""))) for number, older in enumerate(candidates_of[newer], 1)]
@@ -83,13 +83,13 @@ def agreements(verdicts: pd.DataFrame) -> list[float]:
 def combine(scored: pd.DataFrame, verdicts: pd.DataFrame, threshold: float | None, weight: float) -> pd.DataFrame:
     """The `scored` pairs, best first again, with a `reason`. A report without a verdict keeps its scores and labels."""
     pairs = scored.merge(verdicts[[*PAIR, "duplicate", "reason"]], how="left", on=PAIR)
-    weights = weight * pairs["newer"].map(verdicts.groupby("newer")["trust"].first())
-    scores = pooled(pairs["score"], pairs["duplicate"].fillna(0), weights)
+    trust = pairs["newer"].map(verdicts.groupby("newer")["trust"].first())
+    scores = pooled(pairs["score"], pairs["duplicate"].fillna(0), weight * trust)
     grades = [scores >= (threshold or THRESHOLD), scores >= RELATED_THRESHOLD]
     pairs = pairs.drop(columns="duplicate").assign(
         score=scores,
-        label=pairs["label"].mask(weights > 0, np.select(grades, ["duplicate", "related"], "neutral")),
-        reason=pairs["reason"].where(weights > 0).fillna(""),
+        label=pairs["label"].mask(trust >= TRUSTED_FROM, np.select(grades, ["duplicate", "related"], "neutral")),
+        reason=pairs["reason"].where(trust > 0).fillna(""),
     )
     return pairs.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
