@@ -116,7 +116,7 @@ def test_a_model_that_misses_most_findings_may_add_but_not_clear_unless_it_is_tr
 def test_a_pair_without_a_sound_answer_keeps_its_local_score(stand_in):
     requirements = as_read(TEXTS)
     scored = as_scored(requirements, (2, 3, "conflict", 0.9))
-    stand_in.script = [{"refusal": "No."}]
+    stand_in.script = [{"refusal": "No."}] * 2
     assert combined(requirements, scored, stand_in.options())["score"].to_dict() == {(2, 3): 0.9}
 
     invented = finds(("locked", "closed"), quote_a="ajar")
@@ -126,10 +126,11 @@ def test_a_pair_without_a_sound_answer_keeps_its_local_score(stand_in):
     assert pairs.loc[(0, 1), "label"] == "conflict"
 
 
-def test_row_order_and_ids_change_no_request(stand_in):
+def test_a_short_list_is_read_in_two_orders_whatever_its_own(stand_in):
     for texts in (TEXTS, [*TEXTS[::-1], TEXTS[0]]):
         combined(as_read(texts), as_scored(as_read(texts)), stand_in.options())
-    assert len(stand_in.bodies) == 1
+    first, second = (list(texts_in(stand_in.material(body)).values()) for body in stand_in.bodies)
+    assert first != second and sorted(first) == sorted(second)
 
 
 def test_documents_are_read_apart_and_files_against_each_other(stand_in):

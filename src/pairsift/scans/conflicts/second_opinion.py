@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pairsift.core.pairs import text_key
+from pairsift.core.pairs import text_ids, text_key
 from pairsift.encoders.checkpoints import MULTILINGUAL_ENCODER
 from pairsift.encoders.pretrained import embed
 from pairsift.llm.answers import Answer
@@ -48,9 +48,7 @@ def read_lists(
     rows = _as_sent(requirements, options, llm)
     local_findings = scored[scored["label"] != "neutral"].sort_values("score", ascending=False, kind="stable")
     groups = [
-        _numbered(rows.loc[members])
-        for _, one_list in rows.groupby("list")
-        for members in _members_of_groups(one_list, local_findings, options, llm)
+        group for _, one_list in rows.groupby("list") for group in _groups(one_list, local_findings, options, llm)
     ]
     answers, usage = ask(CONFLICTS, [group.question for group in groups], llm)
     answered = [(group, answer) for group, answer in zip(groups, answers, strict=True) if answer]
@@ -125,24 +123,26 @@ def _as_sent(requirements: pd.DataFrame, options: ConflictOptions, llm: LlmOptio
     return rows.assign(tokens=rows["sent"].map(count_tokens), heading_tokens=rows["heading"].map(count_tokens))
 
 
-def _members_of_groups(
+def _groups(
     rows: pd.DataFrame, local_findings: pd.DataFrame, options: ConflictOptions, llm: LlmOptions
-) -> list[pd.Index]:
+) -> list[_Group]:
+    """A list that fits in a request is read twice, since what a model notices depends on the order."""
     if len(rows) < 2:
         return []
     request_tokens = CONFLICTS.request_tokens(llm)
     if CONFLICTS.tokens + size_in_request(rows).sum() <= request_tokens:
-        return [rows.index]
+        shuffled = rows.iloc[np.argsort(text_ids(rows["sent"]), kind="stable")]
+        return [_numbered(rows.sort_values("sent", kind="stable")), _numbered(shuffled)]
     encoder = options.encoder or (MULTILINGUAL_ENCODER if rows["foreign"].any() else BUNDLED_RETRIEVER)
     vectors = embed(rows["text"].tolist(), encoder)
     groups = overlapping_groups(rows, vectors, request_tokens, CONFLICTS.tokens)
     ends = np.column_stack([rows.index.get_indexer(local_findings[side]) for side in PAIR])
     groups.append(leftover_group(rows, groups, ends[(ends >= 0).all(axis=1)], request_tokens, CONFLICTS.tokens))
-    return [rows.index[members] for members in groups if len(members) > 1]
+    return [_numbered(rows.iloc[members].sort_values("sent", kind="stable")) for members in groups if len(members) > 1]
 
 
 def _numbered(members: pd.DataFrame) -> _Group:
-    members = members.sort_values(["heading", "sent"], kind="stable").assign(number=range(1, len(members) + 1))
+    members = members.sort_values("heading", kind="stable").assign(number=range(1, len(members) + 1))
     sections = [
         Section(heading=heading, requirements=dict(zip(part["number"], part["sent"], strict=True)))
         for heading, part in members.groupby("heading")
