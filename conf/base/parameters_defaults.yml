@@ -36,7 +36,7 @@
 #   checkpoint: "sentence-transformers/all-mpnet-base-v2"  # The frozen sentence encoder, by name or folder
 
 # bi_encoder:
-#   epochs: 3  # Most passes over the training rows
+#   epochs: 1  # Most passes over the training rows
 #   batch_size: 128  # Positive pairs per step; each is a negative for the others
 #   learning_rate: 0.0002  # Peak learning rate
 #   weight_decay: 0.0  # AdamW's decay; 0 is plain Adam
@@ -45,7 +45,6 @@
 #   temperature: 0.07  # Temperature of the contrastive loss
 #   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder to tune, by name or folder
 #   max_tokens: 40  # Tokens read of each text
-#   frozen_share: 0.0  # Share of the layers, from the lowest, left untrained
 #   adapter_rank: null  # Train a low-rank adapter, and save only that
 
 # cross_encoder:
@@ -78,7 +77,6 @@
 #     temperature: 0.05  # Temperature of the contrastive loss
 #     checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder to tune, by name or folder
 #     max_tokens: 128  # Tokens read of each text
-#     frozen_share: 0.0  # Share of the layers, from the lowest, left untrained
 #     adapter_rank: 12  # Train a low-rank adapter, and save only that
 
 #   screen:

@@ -110,26 +110,22 @@ class TunedSpace:
 
     @classmethod
     def fit(cls, positives: Positives, options: BiEncoderOptions) -> Self:
-        from pairsift.encoders.frozen import FrozenLayers
         from pairsift.encoders.networks import SentenceEncoder
 
         torch.manual_seed(positives.seed)
         encoder = SentenceEncoder(options.checkpoint)
         encoder.lighten()
-        forward = FrozenLayers(encoder, options.frozen_share)
         if options.adapter_rank:
             add_adapter(encoder, options.adapter_rank)
         texts = distinct_texts(pd.concat([positives.train, positives.stopping]))
         tokens_of = dict(zip(texts, encoder.tokenizer.tokenize(texts, options.max_tokens), strict=True))
-        if options.epochs > 1 and device().type == "cpu":
-            forward.remember(list(tokens_of.values()), on_disk=False)
 
         def vectors(rows: pd.DataFrame) -> tuple[Tensor, Tensor]:
             tokens = [tokens_of[text] for text in [*rows["text_a"], *rows["text_b"]]]
             by_length = np.argsort([len(row.ids) for row in tokens], kind="stable")
             chunks = np.array_split(by_length, _chunk_count(len(tokens)))
             with autocast():
-                outputs = torch.cat([forward([tokens[index] for index in chunk]) for chunk in chunks])
+                outputs = torch.cat([encoder([tokens[index] for index in chunk]) for chunk in chunks])
             first, second = outputs[np.argsort(by_length)].chunk(2)
             return first, second
 
