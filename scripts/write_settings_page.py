@@ -35,7 +35,7 @@ and models, and [background](background.md) the papers and terms that the tables
 | `PAIRSIFT_CHANNEL` | A mirror of conda-forge, for spaCy's models and WordNet |
 | `PAIRSIFT_LLM_KEY` | The key for the [language model](llm.md#where-your-text-goes) at `llm.url` |
 | `PAIRSIFT_TOKEN` | The token that clients of a [server](serving.md) must send |
-| `PAIRSIFT_DEVICE` | `cpu`, `cuda` or one GPU such as `cuda:1`, for [training](checkpoints.md#gpus) |
+| `PAIRSIFT_DEVICE` | `cpu`, `cuda` or one GPU such as `cuda:1`, for [training and scoring](checkpoints.md#gpus) |
 | `PAIRSIFT_PRECISION` | `float32` turns off 8-bit scoring and bfloat16; see [checkpoints](checkpoints.md#precision) |
 | `OMP_NUM_THREADS` | The number of cores to use |"""
 

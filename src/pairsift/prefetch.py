@@ -9,7 +9,7 @@ import click
 from pairsift.augmentation.generator import prepare
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders.checkpoints import ENCODER, GENERATOR, INFERENCE, LARGE_ENCODER, MULTILINGUAL_ENCODER
-from pairsift.encoders.runtime import Kind, converted_folder
+from pairsift.encoders.runtime import Kind, prepare_runtime
 from pairsift.models.storage import BUNDLED
 from pairsift.storage.resources import nltk_resource, spacy_source
 
@@ -67,7 +67,7 @@ def prefetch(work: tuple[str, ...], augmenters: bool) -> None:
 
 def _fetch(needs: Needs) -> None:
     for checkpoint, kind in needs.networks:
-        converted_folder(str(checkpoint), kind)
+        prepare_runtime(str(checkpoint), kind)
     for name in needs.spacy:
         spacy_source(name)
     for name in needs.nltk:

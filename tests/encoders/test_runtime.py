@@ -13,8 +13,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from pairsift.core.errors import PairsiftError
 from pairsift.encoders import checkpoints
 from pairsift.encoders.checkpoints import ENCODER, SMALL_INFERENCE, checkpoint_folder, copy_checkpoint, fingerprint
+from pairsift.encoders.gpu_runtime import GpuRuntime
 from pairsift.encoders.pretrained import embed, infer
-from pairsift.encoders.runtime import load_runtime
+from pairsift.encoders.runtime import load_runtime, runtime_identity
 
 TEXTS = ["The door shall lock.", "It crashes " * 20, "Tickets cost money.", "The pump must stop."]
 PAIRS = [
@@ -70,6 +71,20 @@ def test_eight_bits_stay_close_and_a_row_ignores_its_batch():
 def test_deberta_survives_eight_bits():
     ours = torch.tensor(infer(PAIRS, SMALL_INFERENCE)).softmax(dim=1).numpy()
     assert ours == pytest.approx(transformers_logits(SMALL_INFERENCE).softmax(dim=1).numpy(), abs=0.08)
+
+
+@pytest.mark.parametrize("kind", ["encoder", "tokens", "classifier"])
+def test_the_runtime_for_gpus_gives_the_converted_networks_outputs(kind, random_checkpoint, in_float32, monkeypatch):
+    """Without a GPU, its torch network runs on the processor."""
+    checkpoint = random_checkpoint(loader=AutoModelForSequenceClassification)
+    converted, identity = load_runtime(checkpoint, kind), runtime_identity(checkpoint, kind)
+    monkeypatch.setattr("pairsift.encoders.runtime._gpu_precision", lambda: "torch.float32")
+    on_gpu = load_runtime(checkpoint, kind)
+    assert isinstance(on_gpu, GpuRuntime)
+    assert runtime_identity(checkpoint, kind) != identity
+    rows = converted.tokenizer.tokenize(PAIRS if kind == "classifier" else TEXTS, 128)
+    for found, expected in zip(on_gpu.outputs(rows), converted.outputs(rows), strict=True):
+        assert found == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_converted_checkpoint_runs_without_torch():

@@ -35,7 +35,7 @@ def device() -> torch.device:
             fault = "it finds none" if torch.backends.cuda.is_built() else "it was built without CUDA"
     if fault is None:
         return gpu
-    cause = fault.strip().partition("\n")[0]
+    cause = re.split(r"\n|\. ", fault.strip())[0]
     log.warning("Using the processor, since torch cannot use the GPU (%s). PAIRSIFT_DEVICE=cpu skips it.", cause)
     return torch.device("cpu")
 

@@ -1,15 +1,16 @@
-"""The one inference runtime: ONNX Runtime, in 8-bit integers. A checkpoint is converted once, which needs torch."""
+"""Scoring, in ONNX Runtime and 8-bit integers unless a GPU is asked for. A checkpoint is converted once, with torch."""
 
 import functools
 import json
 import logging
 import os
+from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -18,6 +19,10 @@ from pairsift.encoders.checkpoints import fingerprint
 from pairsift.encoders.tokens import Text, TextTokenizer, Tokens
 from pairsift.storage.cache import code_version, digest
 from pairsift.storage.resources import made_once, resources_dir
+
+if TYPE_CHECKING:
+    from pairsift.encoders.gpu_runtime import GpuRuntime
+    from pairsift.encoders.networks import Network
 
 Kind = Literal["encoder", "tokens", "classifier"]
 GRAPH = "graph.onnx"
@@ -28,7 +33,21 @@ _eight_bits_allowed = ContextVar("eight_bits_allowed", default=True)
 log = logging.getLogger(__name__)
 
 
-class Runtime:
+class Runtime(metaclass=ABCMeta):
+    """A network that is ready to score."""
+
+    tokenizer: TextTokenizer
+
+    def run(self, texts: Sequence[Text], max_tokens: int) -> np.ndarray:
+        """A unit vector for each text, or the logits of each pair. There must be at least one."""
+        return np.stack(self.outputs(self.tokenizer.tokenize(texts, max_tokens)))
+
+    @abstractmethod
+    def outputs(self, rows: Sequence[Tokens]) -> list[np.ndarray]:
+        """The output for each row of tokens. In a network of the kind "tokens", that is a vector for each token."""
+
+
+class OnnxRuntime(Runtime):
     """A converted network. A row's output does not depend on the other rows."""
 
     def __init__(self, folder: Path) -> None:
@@ -42,12 +61,7 @@ class Runtime:
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
         self.tokenizer = TextTokenizer.load(folder)
 
-    def run(self, texts: Sequence[Text], max_tokens: int) -> np.ndarray:
-        """A unit vector for each text, or the logits of each pair. There must be at least one."""
-        return np.stack(self.outputs(self.tokenizer.tokenize(texts, max_tokens)))
-
     def outputs(self, rows: Sequence[Tokens]) -> list[np.ndarray]:
-        """The output for each row of tokens. In a network of the kind "tokens", that is a vector for each token."""
         batches = list(equal_batches([len(row.ids) for row in rows], TOKENS_PER_BATCH))
         with ThreadPoolExecutor(thread_count()) as pool:
             results = pool.map(lambda batch: self._run_batch([rows[index] for index in batch]), batches)
@@ -75,12 +89,22 @@ def runtime_identity(checkpoint: str, kind: Kind) -> str:
     if kind == "tokens":
         modules.append("token_encoder")
     code = code_version(*(f"encoders/{module}.py" for module in modules))
-    return digest(fingerprint(checkpoint), kind, in_eight_bits(), code)
+    return digest(fingerprint(checkpoint), kind, _gpu_precision() or in_eight_bits(), code)
 
 
 def load_runtime(checkpoint: str, kind: Kind, within: Path | None = None) -> Runtime:
     """A checkpoint ready to run. `within` is as for `converted_folder`."""
+    if _gpu_precision():
+        return _open_on_gpu(checkpoint, kind, runtime_identity(checkpoint, kind))
     return _open(converted_folder(checkpoint, kind, within))
+
+
+def prepare_runtime(checkpoint: str, kind: Kind) -> None:
+    """Download a checkpoint, and convert it if it will run on the processor."""
+    if _gpu_precision():
+        fingerprint(checkpoint)
+    else:
+        converted_folder(checkpoint, kind)
 
 
 def converted_folder(checkpoint: str, kind: Kind, within: Path | None = None) -> Path:
@@ -95,30 +119,57 @@ def converted_folder(checkpoint: str, kind: Kind, within: Path | None = None) ->
 
 
 def classifier_labels(checkpoint: str) -> list[str]:
-    """The label of each of a classifier's outputs, read without loading its network."""
+    """The label of each of a classifier's outputs, which on the processor is read without loading its network."""
+    if _gpu_precision():
+        return _open_on_gpu(checkpoint, "classifier", runtime_identity(checkpoint, "classifier")).network.labels
     return json.loads((converted_folder(checkpoint, "classifier") / LABELS).read_bytes())
 
 
 @functools.lru_cache(maxsize=4)
 def _open(folder: Path) -> Runtime:
-    return Runtime(folder)
+    return OnnxRuntime(folder)
+
+
+@functools.lru_cache(maxsize=4)
+def _open_on_gpu(checkpoint: str, kind: Kind, identity: str) -> "GpuRuntime":
+    """`identity` tells apart the checkpoints that one folder has held."""
+    from pairsift.encoders.gpu_runtime import GpuRuntime
+
+    return GpuRuntime(_load_network(checkpoint, kind))
 
 
 def _convert(checkpoint: str, kind: Kind, folder: Path) -> None:
+    from pairsift.encoders.conversion import convert
+
+    convert(_load_network(checkpoint, kind), folder, in_eight_bits())
+
+
+def _load_network(checkpoint: str, kind: Kind) -> "Network":
     import torch
 
-    from pairsift.encoders.conversion import convert
     from pairsift.encoders.networks import PairNetwork, SentenceEncoder
     from pairsift.encoders.token_encoder import TokenEncoder
 
     networks = {"encoder": SentenceEncoder, "tokens": TokenEncoder, "classifier": PairNetwork}
     with torch.random.fork_rng(devices=[]):  # a seeded fit must not depend on whether this ran during it
-        convert(networks[kind](checkpoint), folder, in_eight_bits())
+        return networks[kind](checkpoint)
+
+
+def _gpu_precision() -> str | None:
+    """The number format of scoring on a GPU, or None on the processor.
+
+    Only a GPU that is asked for scores, because to look for one would cost every command the import of torch.
+    """
+    if "cuda" not in os.environ.get("PAIRSIFT_DEVICE", "").lower():
+        return None
+    from pairsift.encoders.hardware import device, precision
+
+    return str(precision()) if device().type == "cuda" else None
 
 
 def in_eight_bits() -> bool:
-    """Whether networks now run in 8-bit integers, and not in float32."""
-    return _eight_bits_allowed.get() and not os.environ.get("PAIRSIFT_PRECISION")
+    """Whether networks now run in 8-bit integers, and not in floating point."""
+    return _eight_bits_allowed.get() and not os.environ.get("PAIRSIFT_PRECISION") and not _gpu_precision()
 
 
 @contextmanager
