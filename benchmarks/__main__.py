@@ -1,4 +1,7 @@
-"""Time pairsift against its alternatives, with the quality of both. Run it on an idle machine."""
+"""Time pairsift against its alternatives, with the quality of both, in processor-seconds on one core.
+
+With a GPU, it times the rows for GPUs in wall time instead. PAIRSIFT_DEVICE=cpu gives the others.
+"""
 
 import importlib
 import json
@@ -13,15 +16,16 @@ import torch
 
 from benchmarks.speed.common import Row
 from benchmarks.steps import data_parser
+from pairsift.encoders.hardware import device
 
 # Each work is a function in a module of `benchmarks.speed`.
 PROCESSOR_WORK = {
-    "fine_tune_cdn": "fine_tuning",
-    "fine_tune_uav": "fine_tuning",
+    "fine_tune": "fine_tuning",
     "bilstm": "recurrent",
     "denoise": "denoising",
     "score_pairs": "scoring",
-    "embed_reports": "scoring",
+    "score_in_runtime": "scoring",
+    "embed_reports": "embedding",
     "scan_specification": "scanning",
     "back_translate": "translating",
     "extract_events": "extraction",
@@ -50,19 +54,25 @@ def print_table(rows: list[Row]) -> None:
     table = pd.DataFrame(row.record() for row in rows).drop(columns="same_quality")
     table.insert(3, "met", [row.met for row in rows])
     print(table.to_string(index=False))
-    if not torch.cuda.is_available():
-        print("There is no GPU, so its rows were not measured.")
+
+
+def use_one_core() -> None:
+    """Threads that wait for work would count as processor time."""
+    os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    torch.set_num_threads(1)
 
 
 def main() -> None:
-    available = list(WORK if torch.cuda.is_available() else PROCESSOR_WORK)
+    has_gpu = device().type == "cuda"
+    available = list(GPU_WORK if has_gpu else PROCESSOR_WORK)
     parser = data_parser(__doc__)
     parser.prog = "python -m benchmarks"
     parser.add_argument("--json", action="store_true", help="print a list of name, ratio, target and the details")
     parser.add_argument("--only", nargs="+", choices=available, default=available)
     arguments = parser.parse_args()
 
-    os.environ["CI"] = "true"  # OpenVINO's switch for sending no usage statistics
+    if not has_gpu:
+        use_one_core()
     rows = measure(arguments.only, arguments.data)
     if arguments.json:
         print(json.dumps([row.record() for row in rows], indent=1))

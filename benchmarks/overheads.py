@@ -4,7 +4,7 @@ commands   --help, kedro registry list, and predict on 10, 1,000 and 10,000 pair
 framework  the share of a real training run that is spent outside its nodes, and on what
 sweeps     the study `smoke`, and 12 trials against 12 separate runs
 
-Everything starts from an empty results cache, with the checkpoints already converted. Run it on an idle machine.
+Times are processor-seconds, from an empty results cache, with the checkpoints already converted.
 """
 
 import json
@@ -44,11 +44,11 @@ class Stopwatch:
             if self._running:
                 return method(*arguments, **options)
             self._running = True
-            started = time.perf_counter()
+            started = time.process_time()
             try:
                 return method(*arguments, **options)
             finally:
-                self.seconds[activity] += time.perf_counter() - started
+                self.seconds[activity] += time.process_time() - started
                 self._running = False
 
         with mock.patch.object(owner, method_name, watched):
@@ -74,7 +74,7 @@ def commands(data: Path) -> None:
 def framework(data: Path) -> None:
     """The hooks hold the output folder, keep the manifests and track the run, which includes importing MLflow."""
     warm_up("train_conflicts")
-    started = time.perf_counter()
+    started = time.process_time()
     start_logging()  # before any other import of Kedro
     from kedro.io import DataCatalog
     from kedro.pipeline import Node
@@ -90,7 +90,7 @@ def framework(data: Path) -> None:
         stopwatch.watching(DataCatalog, "save", "saving datasets"),
     ):
         pairsift.train(data / WORLD_VISTA, "conflicts", f"{scratch}/out")
-        total = time.perf_counter() - started
+        total = time.process_time() - started
 
     overheads = dict(stopwatch.seconds)
     outside_nodes = total - overheads.pop("nodes")
@@ -127,12 +127,12 @@ def _as_separate_runs(file: Path, settings: dict[str, object], work: Path) -> fl
     flags = [f"--set={name}={value}" for name, value in settings.items()]
     train = ["-m", "pairsift", "train", file, "--task=conflicts", "--out", work / "run", *flags]
     runs = [measure([*train, f"--set=bilstm.learning_rate={rate}"], work / "cache") for rate in LEARNING_RATES]
-    return sum(run.seconds for run in runs)
+    return sum(run.processor_seconds for run in runs)
 
 
 def _seconds(module: str, *arguments: str | Path) -> float:
     with tempfile.TemporaryDirectory() as empty_cache:
-        return measure(["-m", module, *arguments], Path(empty_cache)).seconds
+        return measure(["-m", module, *arguments], Path(empty_cache)).processor_seconds
 
 
 if __name__ == "__main__":

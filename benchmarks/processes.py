@@ -2,6 +2,7 @@
 
 import functools
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,7 @@ Arguments = list[str | Path]  # for the Python interpreter
 
 class Usage(NamedTuple):
     seconds: float
+    processor_seconds: float
     peak_gb: float  # of the process and its children together
 
 
@@ -55,12 +57,12 @@ def warm_up(job: str) -> None:
         measure(arguments, cache=Path(scratch) / "cache")
 
 
-def measure(arguments: Arguments, cache: Path) -> Usage:
-    """Run Python with these arguments and this results cache."""
-    environment = os.environ | {"PAIRSIFT_CACHE": str(cache)}
+def measure(arguments: Arguments, cache: Path, checkout: Path = ROOT) -> Usage:
+    """Run Python with these arguments and this results cache, on the pairsift in `checkout`."""
+    environment = os.environ | {"PAIRSIFT_CACHE": str(cache), "PYTHONPATH": str(checkout / "src")}
     peak_bytes = 0
-    started = time.monotonic()
-    process = psutil.Popen([sys.executable, *arguments], env=environment, cwd=ROOT, stdout=sys.stderr)
+    started, processor_before = time.monotonic(), _childrens_processor_seconds()
+    process = psutil.Popen([sys.executable, *arguments], env=environment, cwd=checkout, stdout=sys.stderr)
     while process.poll() is None:
         with suppress(psutil.Error):  # a process may end while it is being read
             family = [process, *process.children(recursive=True)]
@@ -70,4 +72,10 @@ def measure(arguments: Arguments, cache: Path) -> Usage:
     seconds = time.monotonic() - started
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, arguments)
-    return Usage(round(seconds, 2), round(peak_bytes / 1e9, 1))
+    processor_seconds = _childrens_processor_seconds() - processor_before
+    return Usage(round(seconds, 2), round(processor_seconds, 2), round(peak_bytes / 1e9, 1))
+
+
+def _childrens_processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

@@ -1,4 +1,4 @@
-"""Wall time and peak memory of whole commands, each from an empty results cache. Run it on an idle machine.
+"""Time and peak memory of whole commands, each from an empty results cache. Run it on an idle machine.
 
 A run is named INTERFACE:JOB:SIZE, such as kedro:conflicts:sample; patterns such as 'cli:*:usual' choose several.
 Each job first runs once on its sample, untimed, which downloads and converts its checkpoints.

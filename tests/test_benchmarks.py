@@ -8,19 +8,12 @@ import pytest
 ROOT = Path(__file__).parent.parent
 FILES = sorted(file.relative_to(ROOT) for file in (ROOT / "benchmarks").rglob("*.py") if file.stem != "__init__")
 MODULES = [".".join(file.with_suffix("").parts) for file in FILES]
-OPTIONAL_PEERS = {"accelerate", "nncf", "openvino"}
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_a_benchmark_imports_and_has_the_work_that_is_listed_for_it(name, monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
-    try:
-        module = importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if error.name not in OPTIONAL_PEERS:
-            raise
-        pytest.skip(f"{error.name} is not installed")
-
+    module = importlib.import_module(name)
     module_of_work = importlib.import_module("benchmarks.__main__").WORK
     listed = {work for work, home in module_of_work.items() if name == f"benchmarks.speed.{home}"}
     assert listed <= set(dir(module))

@@ -12,6 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 from unittest import mock
 
 from pairsift.encoders.checkpoints import fingerprint
+from pairsift.encoders.hardware import device
 from pairsift.encoders.runtime import Kind, load_runtime
 
 Result = TypeVar("Result")
@@ -78,17 +79,12 @@ def empty_cache() -> Iterator[None]:
 
 
 def timed(work: Callable[[], Result]) -> Timing[Result]:
-    """Wall seconds and the result, from an empty results cache."""
+    """The seconds and the result, from an empty results cache. They are processor-seconds, unless a GPU is in use."""
+    clock = time.process_time if device().type == "cpu" else time.perf_counter
     with empty_cache():
-        started = time.perf_counter()
+        started = clock()
         result = work()
-        return Timing(time.perf_counter() - started, result)
-
-
-def fastest(work: Callable[[], Result], repeats: int = 2) -> Timing[Result]:
-    """The best of a few runs, so that nobody pays for compiling a kernel."""
-    timings = [timed(work) for _ in range(repeats)]
-    return min(timings, key=lambda timing: timing.seconds)
+        return Timing(clock() - started, result)
 
 
 @functools.cache

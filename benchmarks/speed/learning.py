@@ -1,4 +1,4 @@
-"""Fit one of our networks, or a peer's, on a fold, and compare the time to the same test figure."""
+"""Fit one of our networks, or a peer's, on a fold, and compare the time to the same figure."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,43 +18,52 @@ LARGEST_SHORTFALL = 0.01
 
 @dataclass(frozen=True)
 class Fit:
-    seconds: float  # loading, tokenising and training; not scoring the test rows
+    seconds: float  # loading, tokenising, training and scoring the validation rows
     epochs: int
-    predicted: np.ndarray  # a label for each test row
+    validation: np.ndarray  # a label for each validation row
+    test: np.ndarray
 
 
 def our_fit(name: ModelName, fold: pd.DataFrame, **options: object) -> Fit:
-    """Unlike a peer's, our time includes scoring the validation rows, and so converting a tuned transformer."""
+    """Our time includes converting a tuned transformer, since that is how it scores."""
     settings = ModelOptions.model_validate({name: options})
     data = training_data(fold, TASK, seed=0)
     seconds, (model, held_out) = timed(lambda: fit_classifier(name, TASK, settings, data))
+    validation = model.decisions(held_out.logits)["label"].to_numpy()
     with empty_cache():
-        predicted = model.predict(part(fold, "test"))["label"].to_numpy()
-    return Fit(seconds, len(held_out.history), predicted)
+        test = model.predict(part(fold, "test"))["label"].to_numpy()
+    return Fit(seconds, len(held_out.history), validation, test)
 
 
-def calibrated_labels(fold: pd.DataFrame, logits: Callable[[str], np.ndarray]) -> np.ndarray:
-    """A peer's test labels, given its `logits` for a split. It gets our calibration and threshold free of charge."""
-    calibration = calibrate(logits("validation"), classes(fold, "validation"), for_f1=True)
-    chosen = calibration.decide(calibration.probabilities(logits("test")))
-    return np.array(labels_of(fold))[chosen]
+def peer_fit(fold: pd.DataFrame, epochs: int, train: Callable[[], Callable[[str], np.ndarray]]) -> Fit:
+    """`train` returns a function that gives the logits of a split. The peer gets our calibration free of charge."""
+
+    def train_and_validate() -> tuple[Callable[[str], np.ndarray], np.ndarray]:
+        logits = train()
+        return logits, logits("validation")
+
+    seconds, (logits_of, validation_logits) = timed(train_and_validate)
+    calibration = calibrate(validation_logits, classes(fold, "validation"), for_f1=True)
+    labels = np.array(labels_of(fold))
+    validation, test = (
+        labels[calibration.decide(calibration.probabilities(logits))]
+        for logits in (validation_logits, logits_of("test"))
+    )
+    return Fit(seconds, epochs, validation, test)
 
 
 def compare_fits(fold: pd.DataFrame, ours: Fit, peer: Fit, metric: str) -> Quality:
-    return compare_labels(part(fold, "test"), ours.predicted, peer.predicted, labels_of(fold), metric)
+    return compare_labels(part(fold, "test"), ours.test, peer.test, labels_of(fold), metric)
 
 
 def shortest_fit(fit_for: Callable[[int], Fit], goal: Fit, fold: pd.DataFrame, metric: str, most: int = 4) -> Fit:
-    """The fit of the fewest epochs that is as good as `goal`, or failing that of `most`. Each starts afresh."""
+    """The fit of the fewest epochs that matches `goal` on the validation rows, or else of `most`. Each starts anew."""
+
+    def figure(fit: Fit) -> float:
+        return score(part(fold, "validation")["label"], fit.validation, labels_of(fold), metric)
+
     for epochs in range(1, most):
         fit = fit_for(epochs)
-        if _matches(fit, goal, fold, metric):
+        if figure(fit) >= figure(goal) - LARGEST_SHORTFALL:
             return fit
     return fit_for(most)
-
-
-def _matches(fit: Fit, goal: Fit, fold: pd.DataFrame, metric: str) -> bool:
-    """With a handful of positives the interval would pass anything, so the figure itself must be close too."""
-    actual, labels = part(fold, "test")["label"], labels_of(fold)
-    shortfall = score(actual, goal.predicted, labels, metric) - score(actual, fit.predicted, labels, metric)
-    return shortfall <= LARGEST_SHORTFALL and compare_fits(fold, fit, goal, metric).same

@@ -1,7 +1,6 @@
 """The Bi-LSTM against EDA-AREI's recipe, written plainly in torch."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +8,12 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from benchmarks.speed.ceiling import TRAINING_PASSES, share_of_ceiling
 from benchmarks.speed.common import Row
 from benchmarks.speed.folds import classes, labels_of, miniature, part, requirement_fold
-from benchmarks.speed.learning import Fit, calibrated_labels, compare_fits, our_fit, shortest_fit
+from benchmarks.speed.learning import Fit, compare_fits, our_fit, peer_fit, shortest_fit
 from pairsift.core.pairs import text_pairs
 from pairsift.encoders.hardware import device
 from pairsift.models.bilstm import vector_pipeline
-from pairsift.models.options import BiLstmOptions
 
 PAIRS = 6000
 LENGTH = 42
@@ -49,7 +46,10 @@ def bilstm_on_gpu(data: Path) -> Iterator[Row]:
 
 def plain_fit(fold: pd.DataFrame, batch_size: int, learning_rate: float) -> Fit:
     """Every pair padded to the same length, float32 and Adam."""
-    started = time.perf_counter()
+    return peer_fit(fold, EPOCHS, lambda: _train_plainly(fold, batch_size, learning_rate))
+
+
+def _train_plainly(fold: pd.DataFrame, batch_size: int, learning_rate: float) -> Callable[[str], np.ndarray]:
     torch.manual_seed(0)
     inputs = _padded_vectors(part(fold, "train"))
     targets = torch.from_numpy(classes(fold, "train")).to(device())
@@ -61,12 +61,8 @@ def plain_fit(fold: pd.DataFrame, batch_size: int, learning_rate: float) -> Fit:
             loss = nn.functional.cross_entropy(network(inputs[batch]), targets[batch])
             loss.backward()
             optimizer.step()
-        loss.item()  # waits for a GPU
-    seconds = time.perf_counter() - started
-
     network.eval().requires_grad_(False)
-    predicted = calibrated_labels(fold, lambda split: network(_padded_vectors(part(fold, split))).cpu().numpy())
-    return Fit(seconds, EPOCHS, predicted)
+    return lambda split: network(_padded_vectors(part(fold, split))).cpu().numpy()
 
 
 def _time_to_accuracy(data: Path, name: str, target: float, batch_size: int, learning_rate: float) -> Row:
@@ -74,11 +70,7 @@ def _time_to_accuracy(data: Path, name: str, target: float, batch_size: int, lea
     our_fit("bilstm", miniature(fold), epochs=1)  # loads the vectors for both
     peer = plain_fit(fold, batch_size, learning_rate)
     ours = shortest_fit(lambda epochs: our_fit("bilstm", fold, epochs=epochs), peer, fold, "accuracy", most=EPOCHS)
-
-    same_size_as_ours = PlainNetwork(len(labels_of(fold)))
-    tokens = ours.epochs * _count_tokens(part(fold, "train"))
-    ceiling = share_of_ceiling(same_size_as_ours, tokens, ours.seconds, TRAINING_PASSES)
-    note = f"epochs: {ours.epochs} against {peer.epochs}, {ceiling}"
+    note = f"epochs: {ours.epochs} against {peer.epochs}"
     return Row(name, target, ours.seconds, peer.seconds, compare_fits(fold, ours, peer, "accuracy"), note)
 
 
@@ -91,10 +83,3 @@ def _padded_vectors(rows: pd.DataFrame) -> Tensor:
         words = [*first, language.vocab["|"], *second][:LENGTH]
         vectors[row, : len(words)] = [word.vector for word in words]
     return torch.from_numpy(vectors).to(device())
-
-
-def _count_tokens(rows: pd.DataFrame) -> int:
-    """The words that our network reads of these pairs, and a separator in each."""
-    most_per_text = (BiLstmOptions().max_tokens - 1) // 2
-    docs = vector_pipeline().tokenizer.pipe([*rows["text_a"], *rows["text_b"]])
-    return sum(min(len(doc), most_per_text) for doc in docs) + len(rows)

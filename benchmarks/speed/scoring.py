@@ -1,123 +1,96 @@
-"""Scoring pairs and embedding reports, against sentence-transformers on the same checkpoints."""
+"""Scoring pairs of requirements: the bundled model, and the runtime alone, against plain checkpoints."""
 
-import functools
-import importlib.util
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from sentence_transformers import CrossEncoder, SentenceTransformer
+from scipy.special import softmax
+from sentence_transformers import CrossEncoder
+from sklearn.metrics import f1_score
 
-from benchmarks.speed.ceiling import share_of_ceiling
-from benchmarks.speed.common import Row, Timing, fastest, prepare
-from benchmarks.speed.folds import requirement_fold
-from benchmarks.speed.quality import compare_labels
-from benchmarks.speed.quantizing import against_quantize_dynamic
-from pairsift.core.pairs import text_pairs
-from pairsift.encoders.checkpoints import ENCODER, INFERENCE, checkpoint_folder
-from pairsift.encoders.hardware import precision
-from pairsift.encoders.pretrained import RELATIONS, embed, infer
-from pairsift.encoders.runtime import in_eight_bits
-from pairsift.encoders.tokens import Text
+from benchmarks.conflict_scan import OPTIONS, as_read, model
+from benchmarks.speed.common import Row, prepare, timed
+from benchmarks.speed.folds import TASK, requirement_fold
+from benchmarks.speed.int8_peers import dynamically_quantized
+from benchmarks.speed.quality import compare_labels, compare_means
+from pairsift.core.pairs import distinct_texts, pair_keys, text_pairs
+from pairsift.encoders.checkpoints import LARGE_INFERENCE, SMALL_INFERENCE, checkpoint_folder
+from pairsift.encoders.pretrained import RELATIONS, infer
+from pairsift.encoders.runtime import classifier_labels, load_runtime
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.pairs import read_pairs
+from pairsift.scans.conflicts.candidates import find_candidates, retriever_of, with_texts
 
-MAX_TOKENS = 128
-SCORED_PAIRS = 800
-CALIBRATION_PAIRS = 100  # for OpenVINO's 8-bit graph
-REPORT_PAIRS = 500
-NEAREST = 10
-PLAIN_BACKEND = "torch"
-Pairs = list[tuple[str, str]]
+SPECIFICATION = "requirements/pure_clean_pairs.csv"  # every pair of one list, which the model has not been trained on
+MAX_TOKENS = 320  # as many as the bundled model reads
+RUNTIME_PAIRS = 300
+LABELS = ["conflict", "other"]
 
 
 def score_pairs(data: Path) -> Iterator[Row]:
-    """A contradiction counts as a conflict."""
-    fold = requirement_fold(data, "CDN", SCORED_PAIRS + CALIBRATION_PAIRS)
-    rows, calibration_rows = fold[:SCORED_PAIRS], fold[SCORED_PAIRS:]
-    yield from _against_cross_encoder(rows, text_pairs(calibration_rows))
-    if in_eight_bits():
-        yield against_quantize_dynamic(text_pairs(rows), MAX_TOKENS)
-
-
-def embed_reports(data: Path) -> Iterator[Row]:
-    """Quality is how often a report's duplicate is among its ten nearest."""
-    pairs = read_pairs([data / "duplicates" / "bugzilla_duplicates.parquet"], ReadOptions(), "duplicates").table
-    pairs = pairs.sample(frac=1, random_state=0).drop_duplicates("text_a").drop_duplicates("text_b").head(REPORT_PAIRS)
-    texts = [*pairs["text_a"], *pairs["text_b"]]
-    prepare(ENCODER, "encoder")
-    encoder = SentenceTransformer(str(checkpoint_folder(ENCODER)))
-    encoder.max_seq_length = MAX_TOKENS
-
-    ours = fastest(lambda: embed(texts, ENCODER, MAX_TOKENS))
-    peer = fastest(lambda: encoder.encode(texts, normalize_embeddings=True))
-    wanted = pd.DataFrame({"label": "found", "group": range(len(pairs))})
-    quality = compare_labels(wanted, _retrieved(ours.result), _retrieved(peer.result), ["found", "missed"], "accuracy")
-    note = share_of_ceiling(encoder, _count_tokens(encoder, texts), ours.seconds)
-    yield Row("embed reports: SentenceTransformer.encode", 3, ours.seconds, peer.seconds, quality, note)
-
-
-def _against_cross_encoder(rows: pd.DataFrame, calibration_pairs: Pairs) -> Iterator[Row]:
+    """The bundled model against the large checkpoint that it is built on, for the candidates of one scan."""
+    ours = model()
+    rows, whole_list = _candidates(data, retriever_of(ours))
     pairs = text_pairs(rows)
-    truth = rows.assign(label=np.where(rows["label"] == "conflict", "conflict", "other"))
-    prepare(INFERENCE, "classifier")
-    plain = _cross_encoder(torch.float32)
-    backends = _torch_backends(plain)
-    with_openvino = _can_run_openvino()
-    if with_openvino:
-        from benchmarks.speed.openvino_peer import openvino_backends
+    timed(lambda: ours.predict(pairs[:20], whole_list))  # converts and loads its networks
+    our_seconds, predicted = timed(lambda: ours.predict(pairs, whole_list))
+    our_labels = _labels(predicted["label"] == "conflict")
 
-        backends |= openvino_backends(plain, calibration_pairs, MAX_TOKENS)
+    def row(name: str, target: float, seconds: float, logits: np.ndarray, relations: list[str]) -> Row:
+        contradiction = softmax(logits, axis=1)[:, relations.index("contradiction")]
+        quality = compare_labels(rows, our_labels, _cut_with_hindsight(contradiction, rows), LABELS, "f1")
+        return Row(f"score pairs: {name}", target, our_seconds, seconds, quality, f"{len(pairs)} pairs")
 
-    ours = fastest(lambda: infer(pairs, INFERENCE, MAX_TOKENS))
-    peers = {name: fastest(functools.partial(predict, pairs)) for name, predict in backends.items()}
-    our_labels = _conflicts(ours.result, RELATIONS.index("contradiction"))
-
-    def row_against(name: str, peer: Timing[np.ndarray], target: float, note: str) -> Row:
-        peer_labels = _conflicts(peer.result, plain.config.label2id["contradiction"])
-        quality = compare_labels(truth, our_labels, peer_labels, ["conflict", "other"], "f1")
-        return Row(f"score pairs: {name}", target, ours.seconds, peer.seconds, quality, note)
-
-    ceiling = share_of_ceiling(plain.model, _count_tokens(plain, pairs), ours.seconds)
-    yield row_against("CrossEncoder.predict", peers[PLAIN_BACKEND], 3, ceiling)
-
-    best = min(peers.values(), key=lambda peer: peer.seconds)
-    times = ", ".join(f"{name} {peer.seconds:.1f} s" for name, peer in peers.items())
-    yield row_against("its fastest backend" if with_openvino else "its fastest backend but OpenVINO", best, 1, times)
+    # CTranslate2 cannot run DeBERTa, and `score_in_runtime` shows how `quantize_dynamic` compares.
+    prepare(LARGE_INFERENCE, "classifier")
+    int8 = timed(lambda: infer(pairs, LARGE_INFERENCE, MAX_TOKENS))
+    yield row("the plain checkpoint in int8", 2, *int8, list(RELATIONS))
+    plain = _cross_encoder(LARGE_INFERENCE)
+    yield row("CrossEncoder.predict", 4, *timed(lambda: plain.predict(pairs)), classifier_labels(LARGE_INFERENCE))
 
 
-def _torch_backends(plain: CrossEncoder) -> dict[str, Callable[[Pairs], np.ndarray]]:
-    backends = {PLAIN_BACKEND: plain.predict}
-    if precision() == torch.bfloat16:
-        backends["torch bfloat16"] = _cross_encoder(torch.bfloat16).predict
-    return backends
+def score_in_runtime(data: Path) -> Iterator[Row]:
+    """The same network on every side. Quality is the mean difference from the logits that torch gives in float32."""
+    pairs = text_pairs(requirement_fold(data, "CDN", RUNTIME_PAIRS))
+    runtime = load_runtime(SMALL_INFERENCE, "classifier")
+    ours = timed(lambda: runtime.run(pairs, MAX_TOKENS))
+    plain = _cross_encoder(SMALL_INFERENCE)
+    exact = timed(lambda: plain.predict(pairs))
+    with tempfile.TemporaryDirectory() as scratch:
+        quantized = dynamically_quantized(SMALL_INFERENCE, "classifier", Path(scratch))
+        peer = timed(lambda: quantized.run(pairs, MAX_TOKENS))
+
+    our_errors, peer_errors = (np.abs(timing.result - exact.result).mean(axis=1) for timing in (ours, peer))
+    quality = compare_means("mean logit error", our_errors, peer_errors, higher_is_better=False)
+    note = f"CrossEncoder.predict takes {exact.seconds / ours.seconds:.1f} times as long as ours"
+    yield Row("score, the same network: quantize_dynamic", 1, ours.seconds, peer.seconds, quality, note)
 
 
-def _can_run_openvino() -> bool:
-    """It converts a network that is on the processor, and with a GPU the peer's is not."""
-    is_installed = all(importlib.util.find_spec(package) for package in ("openvino", "nncf"))
-    return is_installed and not torch.cuda.is_available()
+def _candidates(data: Path, retriever: str) -> tuple[pd.DataFrame, list[str]]:
+    """The labelled pairs that a scan would score, and the whole list."""
+    labelled = read_pairs([data / SPECIFICATION], ReadOptions(), TASK.name).table
+    whole_list = distinct_texts(labelled)
+    requirements = as_read(pd.DataFrame({"id": whole_list, "text": whole_list, "document": ""}))
+    rows = with_texts(find_candidates(requirements, OPTIONS, retriever), requirements)
+    conflicts = pair_keys(labelled[labelled["label"] == "conflict"], ordered=False)
+    is_conflict = pair_keys(rows, ordered=False).isin(conflicts)
+    return rows.assign(label=_labels(is_conflict), group=rows.index), whole_list
 
 
-def _cross_encoder(dtype: torch.dtype) -> CrossEncoder:
-    return CrossEncoder(str(checkpoint_folder(INFERENCE)), max_length=MAX_TOKENS, model_kwargs={"dtype": dtype})
+def _cross_encoder(checkpoint: str) -> CrossEncoder:
+    folder = str(checkpoint_folder(checkpoint))
+    return CrossEncoder(folder, device="cpu", activation_fn=torch.nn.Identity(), model_kwargs={"dtype": torch.float32})
 
 
-def _conflicts(logits: np.ndarray, contradiction: int) -> np.ndarray:
-    return np.where(logits.argmax(axis=1) == contradiction, "conflict", "other")
+def _cut_with_hindsight(scores: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """A peer's labels at the threshold that is best for it on these very rows."""
+    is_conflict = rows["label"] == "conflict"
+    best = max(scores[is_conflict], key=lambda threshold: f1_score(is_conflict, scores >= threshold))
+    return _labels(scores >= best)
 
 
-def _retrieved(vectors: np.ndarray) -> np.ndarray:
-    """Whether each report in the first half finds its duplicate, which has the same place in the second half."""
-    reports, duplicates = np.split(vectors, 2)
-    cosines = reports @ vectors.T
-    to_duplicate = np.diagonal(cosines, offset=len(duplicates))
-    nearer = (cosines > to_duplicate[:, None]).sum(axis=1) - 1  # the report itself does not count
-    return np.where(nearer < NEAREST, "found", "missed")
-
-
-def _count_tokens(peer: CrossEncoder | SentenceTransformer, texts: list[Text]) -> int:
-    rows = peer.tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
-    return sum(len(row) for row in rows)
+def _labels(is_conflict: np.ndarray | pd.Series) -> np.ndarray:
+    return np.where(is_conflict, *LABELS)
