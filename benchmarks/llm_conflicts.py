@@ -39,7 +39,6 @@ from pairsift.scans.conflicts.second_opinion import combine, read_lists
 from pairsift.storage.spreadsheet import write_csv
 
 OTHERS = 1000
-PUPILS = {"default": {}, "adapted": {"models": "adapted"}}
 LONGEST = "inventory-2.0.pdf"
 
 
@@ -123,10 +122,10 @@ def hidden(data: Path) -> None:
     print(f"Found alone: {len(found_alone)}. Among the others: {len(found_hidden)}. Both times: {len(in_both)}.")
 
 
-def pupil(labels: pd.DataFrame, settings: dict[str, str]) -> Classifier:
+def pupil(labels: pd.DataFrame) -> Classifier:
     folder = Path(tempfile.mkdtemp(dir=batch_options("teacher").batch))
     write_csv(labels, folder / "llm_labels.csv")
-    pairsift.train(folder / "llm_labels.csv", "conflicts", folder, tracking={"enabled": False}, **settings)
+    pairsift.train(folder / "llm_labels.csv", "conflicts", folder, tracking={"enabled": False})
     return load_classifier(folder / "model", "conflicts")
 
 
@@ -149,9 +148,8 @@ def teacher(data: Path) -> None:
     for half, members in rows.groupby("document").groups.items():
         labels = labelled_pairs(verdicts[~verdicts["a"].isin(members)], ["conflict", "duplicate"], "model")
         of_half = scored[scored["a"].isin(members)]
-        results = {"bundled": figures(scored, gold, members)}
-        for name, settings in PUPILS.items():
-            results[name] = figures(score_candidates(rows, of_half, pupil(labels, settings), OPTIONS), gold, members)
+        taught = score_candidates(rows, of_half, pupil(labels), OPTIONS)
+        results = {"bundled": figures(scored, gold, members), "taught": figures(taught, gold, members)}
         print(f"The {half} half, after {labels['label'].value_counts().to_dict()} of the other:")
         print(pd.DataFrame(results).T)
 

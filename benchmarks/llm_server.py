@@ -50,10 +50,11 @@ def llama_cpp(data: Path) -> None:
     gold = positions(pairs[(pairs["document"] == SHORT_LIST) & (pairs["label"] == "conflict")], rows)
     scored = score_candidates(rows, find_candidates(rows, OPTIONS, BUNDLED_RETRIEVER), model(), OPTIONS)
     with llama_server(os.environ["GGUF"]) as url:
-        llm = LlmOptions(model=f"small-{time.time_ns()}", url=url, answer_tokens=400)  # a name that is not cached
+        uncached_name = f"small-{time.time_ns()}"
+        llm = LlmOptions(model=uncached_name, url=url, answer_tokens=300, parallel=1)
         os.environ[KEY_VARIABLE] = "a-wrong-key"
         _, denied = read_lists(rows, scored, OPTIONS, llm)
-        assert denied.failures == {Failure.DENIED: 1}, denied.notice()
+        assert denied.failures == {Failure.DENIED: 1, Failure.NOT_SENT: 1}, denied.notice()
         os.environ[KEY_VARIABLE] = KEY
         verdicts, usage = read_lists(rows, scored, OPTIONS, llm)
     # The server holds even the smallest model to the schema, so only the content of its answer can be at fault.

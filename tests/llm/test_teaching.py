@@ -47,3 +47,10 @@ def test_training_waits_for_a_batch_of_paraphrases(stand_in, quick_train, tmp_pa
     quick_train(**settings)
     pairs = pd.read_parquet(tmp_path / "out/stages/augmented_pairs.parquet")
     assert set(pairs["split"][pairs["text_a"].str.startswith("Indeed")]) == {"train"}
+
+
+def test_two_duplicates_do_not_stop_training_on_conflicts(quick_train, requirement_pairs, tmp_path):
+    surplus = requirement_pairs.index[requirement_pairs["label"] == "duplicate"][2:]
+    requirement_pairs.drop(surplus).to_csv(tmp_path / "llm_labels.csv", index=False)
+    quick_train(tmp_path / "llm_labels.csv")
+    assert set(pd.read_parquet(tmp_path / "out/stages/augmented_pairs.parquet")["label"]) == {"conflict", "neutral"}

@@ -12,6 +12,7 @@ from pairsift.sampling.partitions import assign_folds, numbered_pairs, partition
 
 ENOUGH_FOR_ONE_FOLD = 2000  # pairs of each class
 _DEFAULT_FOLDS = 3
+_FEWEST_GROUPS = 5  # of a class, to fill the default folds
 _FEWEST_TRAINING_GROUPS = 2  # of each class
 _LOOSER_UNIT: dict[SplitUnit, SplitUnit] = {"source": "text", "text": "group"}
 # Cutting texts in two would drop half of the pairs.
@@ -31,6 +32,17 @@ class _FittingRows:
     @property
     def validation_share(self) -> float:
         return len(self.validation) / (len(self.train) + len(self.validation))
+
+
+def without_scarce_side_labels(pairs: pd.DataFrame, task: Task, options: SplitOptions) -> pd.DataFrame:
+    """A few duplicates must not keep a file of conflicts from being trained on. `pairs` comes from `group_pairs`."""
+    if options.by == "source":
+        return pairs
+    for label, groups in _groups_per_class(pairs).items():
+        if label in task.labels[1:-1] and groups < _FEWEST_GROUPS and task.labels[0] in set(pairs["label"]):
+            log.warning("Leaving out the %s pairs, since fewer than %d of them are unrelated.", label, _FEWEST_GROUPS)
+            pairs = pairs[pairs["label"] != label].reset_index(drop=True)
+    return pairs
 
 
 def split_pairs(

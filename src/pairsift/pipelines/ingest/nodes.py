@@ -19,7 +19,7 @@ from pairsift.readers.sources import expand
 from pairsift.readers.training import read_training
 from pairsift.sampling.groups import contradictions, group_pairs, linked_pairs
 from pairsift.sampling.options import SplitOptions
-from pairsift.sampling.splits import split_pairs
+from pairsift.sampling.splits import split_pairs, without_scarce_side_labels
 from pairsift.storage.cache import TABLE, cached, code_version
 from pairsift.storage.files import file_digest
 
@@ -56,6 +56,8 @@ def split_into_folds(
 ) -> tuple[pd.DataFrame, pd.DataFrame, IngestSummary]:
     """The pair table, and the pairs that the file labels in two ways."""
     pairs = group_pairs(labelled, TASKS[task], split)
+    repeats = len(labelled) - len(pairs)
+    pairs = without_scarce_side_labels(pairs, TASKS[task], split)
     pairs = pairs.assign(given_label=pairs["label"], origin="original", parent="", method="")
     try:
         *test_folds, final_fold = split_pairs(pairs, TASKS[task], folds, split, seed)
@@ -65,7 +67,6 @@ def split_into_folds(
     table = pair_table(final_fold.assign(fold=FINAL_FOLD), *numbered)
 
     disputed = contradictions(pairs, TASKS[task])
-    repeats = len(labelled) - len(pairs)
     log.info("%d pairs; %d repeats dropped; %d rows contradict another", len(pairs), repeats, len(disputed))
     summary: IngestSummary = {
         **reading,
