@@ -19,7 +19,7 @@ def disturb(network):
 
 def logits(network, forward=None):
     with torch.no_grad():
-        return (forward or network)(network.tokenizer.tokenize(PAIRS, 64)).numpy()
+        return (forward or network)(network.tokenizer.tokenize(PAIRS, 64)).cpu().numpy()
 
 
 def test_an_inference_head_is_reordered_for_the_tasks_labels(random_checkpoint):

@@ -18,6 +18,7 @@ from pairsift.storage.cache import Codec, cached_map
 MOST_BYTES = 4_000_000_000  # of remembered outputs; past that, the frozen layers run at every step
 # Their layers take and give one (row, token, width) tensor, and the lowest has no special role.
 _SKIPPABLE = ("bert", "roberta", "xlm-roberta", "distilbert", "mpnet", "deberta-v2", "electra")
+_REMEMBERED = "frozen_states"
 
 
 class _LastFrozenLayerReached(Exception):
@@ -52,18 +53,28 @@ class FrozenLayers:
         self.states = dict(zip(names, states, strict=True))
 
     def __call__(self, batch: Sequence[Tokens]) -> Tensor:
-        """The network's output, which skips the frozen layers if all the rows are remembered."""
-        names = [_name(row) for row in batch]
-        if not all(name in self.states for name in names):
-            return self.network(batch)
+        return self.outputs(self.inputs(batch)).float()
+
+    def inputs(self, batch: Sequence[Tokens]) -> dict[str, Tensor]:
+        """The network's inputs, and the frozen layers' output if all the rows are remembered."""
         inputs = self.network.inputs(batch)
+        if not all(_name(row) in self.states for row in batch):
+            return inputs
         real = inputs["attention_mask"].bool()
-        remembered = torch.cat([self.states[name].float() for name in names]).to(device())
+        remembered = torch.cat([self.states[_name(row)].float() for row in batch]).to(device())
         states = torch.zeros(*real.shape, self.network.transformer.config.hidden_size, device=device())
         states[real] = remembered.view(-1, states.shape[-1])
+        return inputs | {_REMEMBERED: states}
+
+    def outputs(self, inputs: dict[str, Tensor]) -> Tensor:
+        """The network's output, which skips the frozen layers if `inputs` has theirs."""
+        if _REMEMBERED not in inputs:
+            return self.network.outputs(inputs)
+        inputs = dict(inputs)
+        states = inputs.pop(_REMEMBERED)
         output = (states, None) if self.gives_tuples else states
         with _replaced_by(self.layers, lambda *arguments, **options: output):
-            return self.network.outputs(inputs).float()
+            return self.network.outputs(inputs)
 
     def _freeze(self) -> None:
         """Freeze all of the transformer that is not one of its upper layers or its pooler."""

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from pairsift.core.progress import progress
 from pairsift.encoders.batching import padded_batches, training_batches
-from pairsift.encoders.hardware import autocast, tokens_per_batch
+from pairsift.encoders.cuda_graphs import Inputs, Replayed
+from pairsift.encoders.hardware import autocast, device, tokens_per_batch
 from pairsift.encoders.options import Schedule
 from pairsift.encoders.snapshots import Fit, History
 from pairsift.storage.cache import cache_path, code_version, digest
@@ -24,16 +25,18 @@ log = logging.getLogger(__name__)
 def fit_network(
     network: torch.nn.Module,
     lengths: np.ndarray,
-    batch_loss: Callable[[np.ndarray], Tensor],
+    batch_loss: Callable[[Any], Tensor],
     validation_loss: Callable[[], float] | None,
     schedule: Schedule,
     seed: int,
     key: Any,
+    batch_inputs: Callable[[np.ndarray], Inputs] | None = None,
 ) -> History:
     """Train in place on rows of the given lengths, and return each epoch's losses.
 
     `batch_loss` gives the loss of the rows with some indices. With a `validation_loss` and a patience, the best
     epoch's weights are kept. `key` names the data and the first weights, so that a killed run finds its snapshot.
+    With `batch_inputs`, `batch_loss` gets the tensors that it makes of the indices, which lets a GPU replay the steps.
     """
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     fit = Fit(weights, torch.optim.AdamW(weights.values(), weight_decay=schedule.weight_decay, fused=True))
@@ -44,6 +47,7 @@ def fit_network(
         if _finished(fit.history, schedule):
             return fit.history
 
+    backpropagate = _backpropagation(fit, batch_loss, batch_inputs)
     saved_at = time.monotonic()
     while not _finished(fit.history, schedule):
         epoch = len(fit.history)
@@ -58,11 +62,12 @@ def fit_network(
                     saved_at = time.monotonic()
                 torch.manual_seed(step_seeds[fit.step])
                 rate = _learning_rate(schedule, epoch + (fit.step + 0.5) / len(batches))
-                _take_step(fit, batch_loss, batches[fit.step], rate)
+                _take_step(fit, backpropagate, batches[fit.step], rate)
                 bar.update()
         network.eval()
         _end_epoch(fit, len(lengths), validation_loss, keep_best=schedule.patience > 0)
 
+    network.zero_grad()
     network.load_state_dict(fit.best_weights, strict=False)
     if snapshot.is_file():  # a long fit is kept, for the next run or trial that asks for the same
         fit.optimizer.state.clear()
@@ -80,13 +85,29 @@ def run_network(network: Callable[[Sequence[Any]], Tensor], rows: Sequence[Any])
     return torch.cat(outputs).cpu().numpy()[original_order]
 
 
-def _take_step(fit: Fit, batch_loss: Callable[[np.ndarray], Tensor], batch: np.ndarray, rate: float) -> None:
+def _backpropagation(
+    fit: Fit, batch_loss: Callable[[Any], Tensor], batch_inputs: Callable[[np.ndarray], Inputs] | None
+) -> Callable[[np.ndarray], Tensor]:
+    """A function that sets the weights' gradients for the rows with some indices, and gives their loss."""
+    replays = batch_inputs is not None and device().type == "cuda"
+
+    def backpropagate(batch: np.ndarray | Inputs) -> Tensor:
+        fit.optimizer.zero_grad(set_to_none=not replays)  # a replay needs the gradients to stay where they are
+        with autocast():
+            loss = batch_loss(batch)
+        loss.backward()
+        return loss.detach()
+
+    if batch_inputs is None:
+        return backpropagate
+    from_inputs = Replayed(backpropagate) if replays else backpropagate
+    return lambda batch: from_inputs(batch_inputs(batch))
+
+
+def _take_step(fit: Fit, backpropagate: Callable[[np.ndarray], Tensor], batch: np.ndarray, rate: float) -> None:
     fit.optimizer.param_groups[0]["lr"] = rate
-    with autocast():
-        loss = batch_loss(batch)
-    loss.backward()
+    loss = backpropagate(batch)
     fit.optimizer.step()
-    fit.optimizer.zero_grad()
     fit.epoch_loss += loss.item() * len(batch)
     fit.step += 1
 

@@ -46,26 +46,30 @@ class _Network(nn.Module):
         self.to(device()).eval()
 
     def forward(self, batch: Sequence[Words]) -> Tensor:
+        return self.outputs(self.inputs(batch)).float()
+
+    def inputs(self, batch: Sequence[Words]) -> dict[str, Tensor]:
         # Padded, not packed: only a plain batch takes the processor's fused kernel.
-        ids = torch.from_numpy(pad([row.ids for row in batch], PADDING)).to(device())
+        return {"ids": torch.from_numpy(pad([row.ids for row in batch], PADDING)).to(device())}
+
+    def outputs(self, inputs: dict[str, Tensor]) -> Tensor:
+        ids = inputs["ids"]
         # CUDA's autocast may run an LSTM in float16, whose small gradients vanish unless the loss is scaled.
         with torch.autocast("cuda", enabled=False):
             states, _ = self.lstm(self._embed(ids))
-        return self.output(self._pool(states, ids == PADDING)).float()
+        return self.output(self._pool(states, ids == PADDING))
 
     def _embed(self, ids: Tensor) -> Tensor:
-        words, positions = ids.unique(return_inverse=True)
-        vectors = self.vectors[words - SPECIAL] / self.deviation
-        is_special = words < SPECIAL
-        vectors[is_special] = self.special[words[is_special]]
-        return nn.functional.embedding(positions, vectors)
+        words = nn.functional.embedding((ids - SPECIAL).clamp(min=0), self.vectors) / self.deviation
+        special = nn.functional.embedding(ids.clamp(max=SPECIAL - 1), self.special)
+        return torch.where((ids < SPECIAL).unsqueeze(-1), special, words)
 
     def _pool(self, states: Tensor, is_padding: Tensor) -> Tensor:
         if self.pooling == "max":
             return states.masked_fill(is_padding.unsqueeze(-1), -1).max(dim=1).values
         forward, backward = states.chunk(2, dim=-1)
         last_words = (~is_padding).sum(dim=1) - 1
-        return torch.cat([forward[torch.arange(len(states)), last_words], backward[:, 0]], dim=-1)
+        return torch.cat([forward[torch.arange(len(states), device=states.device), last_words], backward[:, 0]], dim=-1)
 
 
 class BiLstm(Scorer):

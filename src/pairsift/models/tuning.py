@@ -7,6 +7,7 @@ from pairsift.core.pairs import text_pairs
 from pairsift.encoders.adapters import add_adapter
 from pairsift.encoders.checkpoints import fingerprint
 from pairsift.encoders.frozen import FrozenLayers
+from pairsift.encoders.hardware import device
 from pairsift.encoders.networks import PairNetwork
 from pairsift.encoders.pretrained import TrainedNetwork
 from pairsift.encoders.snapshots import History
@@ -35,7 +36,8 @@ def fine_tune(
     if options.swap_texts and not scorer.task.ordered:
         orders.append(tokens(swapped(train)))
     stopping_rows = tokens(stopping) if options.epochs > 1 else []  # one epoch leaves nothing to choose
-    if options.keep_frozen_outputs or options.epochs > len(orders):
+    is_read_again = options.keep_frozen_outputs or options.epochs > len(orders)
+    if is_read_again and device().type == "cpu":  # a GPU runs the frozen layers sooner than it fetches their output
         every_row = [row for rows in (*orders, stopping_rows) for row in rows]
         frozen.remember(every_row, on_disk=options.keep_frozen_outputs)
 
