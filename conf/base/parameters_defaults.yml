@@ -36,7 +36,7 @@
 #   checkpoint: "sentence-transformers/all-mpnet-base-v2"  # The frozen sentence encoder, by name or folder
 
 # bi_encoder:
-#   epochs: 1  # Most passes over the training rows
+#   epochs: null  # Most passes over the training rows; unset, 3, or 1 for under 2,500 positives
 #   batch_size: 128  # Positive pairs per step; each is a negative for the others
 #   learning_rate: 0.0002  # Peak learning rate
 #   weight_decay: 0.0  # AdamW's decay; 0 is plain Adam

@@ -78,13 +78,16 @@ class TowerOptions(ContrastiveSchedule):
 class BiEncoderOptions(ContrastiveSchedule):
     checkpoint: str = Field(ENCODER, description="The sentence encoder to tune, by name or folder")
     max_tokens: int = Field(40, ge=8, description="Tokens read of each text")
-    epochs: int = Field(1, ge=1, description="Most passes over the training rows")
+    epochs: int | None = Field(  # type: ignore[assignment]
+        None, ge=1, description="Most passes over the training rows; unset, 3, or 1 for under 2,500 positives"
+    )
     learning_rate: float = Field(2e-4, gt=0, description="Peak learning rate")
     adapter_rank: int | None = Field(None, ge=1, description="Train a low-rank adapter, and save only that")
 
 
 class RetrieverOptions(BiEncoderOptions):
     max_tokens: int = Field(128, ge=8, description="Tokens read of each text")
+    epochs: int = Field(1, ge=1, description="Most passes over the training rows")
     batch_size: int = Field(64, ge=2, description="Positive pairs per step; each is a negative for the others")
     learning_rate: float = Field(5e-4, gt=0, description="Peak learning rate")
     temperature: float = Field(0.05, gt=0, description="Temperature of the contrastive loss")

@@ -23,6 +23,7 @@ from pairsift.models.scorer import Arrays, TrainingData
 from pairsift.storage.cache import code_version
 
 Sides = tuple[np.ndarray, np.ndarray]  # unit vectors of the first texts, and of the second
+ENOUGH_FOR_MORE_EPOCHS = 2500  # positives; on fewer, one epoch of tuning does as well as three
 LEAST_STEPS_PER_EPOCH = 16
 MOST_STOPPING_PAIRS = 4096  # they make one batch
 
@@ -112,6 +113,8 @@ class TunedSpace:
     def fit(cls, positives: Positives, options: BiEncoderOptions) -> Self:
         from pairsift.encoders.networks import SentenceEncoder
 
+        epochs = options.epochs or (3 if len(positives.train) >= ENOUGH_FOR_MORE_EPOCHS else 1)
+        options = options.model_copy(update={"epochs": epochs})
         torch.manual_seed(positives.seed)
         encoder = SentenceEncoder(options.checkpoint)
         encoder.lighten()
