@@ -283,6 +283,16 @@ held_out_reviews:
   filepath: ${_stages}/held_out_reviews.parquet
   metadata: {<<: *model_input, mlflow: dataset}
 
+reviews_to_teach:
+  <<: *table
+  filepath: ${_stages}/reviews_to_teach.parquet
+  metadata: *model_input
+
+teachers_tags:
+  <<: *table
+  filepath: ${_stages}/teachers_tags.parquet
+  metadata: {<<: *model_input, mlflow: dataset}
+
 tagger_summary:
   <<: *json
   filepath: ${_stages}/tagger_summary.json
@@ -339,6 +349,11 @@ unseen_named_problems:
   <<: *table
   filepath: ${_stages}/unseen_named_problems.parquet
   metadata: {<<: *model_input, mlflow: dataset}
+
+unnamed_problems:
+  <<: *table
+  filepath: ${_stages}/unnamed_problems.parquet
+  metadata: *model_input
 
 problem_encoder_summary:
   <<: *json

@@ -150,17 +150,27 @@
 #   model: null  # A folder from `train_tagger` or `train_events`, to use in place of that bundled model
 #   labels_file: null  # Your own labelled events, to train the classifier on as well
 #   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The encoder that is fine-tuned to classify events
-#   action_confidence: null  # Least `score` of a pair, unset 0.5; with `caspar`, least probability of an action, unset 0.8
-#   problem_confidence: null  # Least probability of a problem; unset, 0.55, or 0.8 with `caspar`
+#   action_confidence: null  # Least `score` of a pair, unset 0.25; with `caspar`, least probability of an action, unset 0.8
+#   problem_confidence: null  # Least probability of a problem; unset, 0.6, or 0.8 with `caspar`
 #   seed: 0  # Seed for training the classifier
 
 # tagger:
-#   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder that is fine-tuned
-#   adapter_rank: 64  # The rank of the adapter that is trained
-#   epochs: 4  # Passes over the training reviews
-#   batch_size: 16  # Reviews per step
-#   learning_rate: 0.0012  # Peak learning rate
+#   taught_reviews: 200000  # Most reviews that the teacher tags; 0 trains no teacher
 #   held_out_share: 0.1  # Share of the apps kept from training, to measure on
+
+#   teacher:
+#     checkpoint: "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli#layers=18"  # The pretrained network
+#     adapter_rank: 32  # The rank of its adapter
+#     epochs: 4  # Passes over its examples
+#     batch_size: 80  # Examples per step
+#     learning_rate: 0.0003  # Peak learning rate
+
+#   student:
+#     checkpoint: "sentence-transformers/all-MiniLM-L6-v2#layers=3"  # The pretrained network
+#     adapter_rank: 128  # The rank of its adapter
+#     epochs: 9  # Passes over its examples
+#     batch_size: 384  # Examples per step
+#     learning_rate: 0.0007  # Peak learning rate
 
 # split:
 #   by: "group"  # What never crosses the split: a group of related pairs, nothing (the papers' protocol), a text (pairs that cross are dropped), or an app, specification or tracker
@@ -215,7 +225,7 @@
 #   rows: "minority"  # Copy every class but the negative one, or all
 
 # stories:
-#   similarity: null  # Least mean cosine in a group; unset, from 0.55 to 0.63 to suit each app
+#   similarity: null  # Least mean cosine in a group; unset, from 0.52 to 0.72 to suit each app
 #   encoder: null  # A folder from `train_problems`; unset, the bundled encoder
 #   listed: 250  # Problems that are quoted and listed in the report
 #   quotes: 3  # Reviews quoted for each
@@ -223,17 +233,29 @@
 #   false_alarms: 0.05  # Share of the problems that stand out that may be chance
 
 # problem_encoder:
-#   epochs: 3  # Passes over the English examples
-#   batch_size: 32  # Rows per step
-#   learning_rate: 0.002  # Peak learning rate; the imitator's is half of it
-#   weight_decay: 0.0  # AdamW's decay; 0 is plain Adam
-#   decay: true  # Warm the rate up, then lower it linearly
-#   patience: 2  # Epochs without a better validation loss before stopping; 0 runs all
-#   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # The sentence encoder that is fine-tuned for English
-#   multilingual_checkpoint: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # The one that learns to imitate it
-#   adapter_rank: 16  # The rank of both adapters
-#   multilingual_epochs: 2  # Passes over the imitator's examples
+#   taught_reviews: 120000  # Most unlabelled reviews on which the teacher is imitated
 #   held_out_share: 0.1  # Share of the apps kept from training, to measure on
+
+#   teacher:
+#     checkpoint: "sentence-transformers/all-mpnet-base-v2"  # The pretrained network
+#     adapter_rank: 16  # The rank of its adapter
+#     epochs: 3  # Passes over its examples
+#     batch_size: 128  # Examples per step
+#     learning_rate: 0.0015  # Peak learning rate
+
+#   english:
+#     checkpoint: "sentence-transformers/all-MiniLM-L6-v2#layers=3"  # The pretrained network
+#     adapter_rank: 128  # The rank of its adapter
+#     epochs: 10  # Passes over its examples
+#     batch_size: 768  # Examples per step
+#     learning_rate: 0.0007  # Peak learning rate
+
+#   multilingual:
+#     checkpoint: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # The pretrained network
+#     adapter_rank: 16  # The rank of its adapter
+#     epochs: 3  # Passes over its examples
+#     batch_size: 128  # Examples per step
+#     learning_rate: 0.002  # Peak learning rate
 
 # conflicts:
 #   across_files: false  # Check files only against each other, never within themselves

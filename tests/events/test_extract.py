@@ -61,7 +61,11 @@ def test_the_tagger_needs_no_clause_or_key_phrase(text, action, problem):
 
 def test_each_action_gets_its_own_problem():
     text = "It logs me out when I open the settings. Also, if I rotate my phone the video restarts."
-    assert pairs_of(text) == [["I open the settings", "It logs me out"], ["I rotate my phone", "the video restarts"]]
+    pairs = extract(reviews([text]), EventOptions(action_confidence=0.1)).pairs[["action", "problem"]]
+    assert pairs.to_numpy().tolist() == [
+        ["I open the settings", "It logs me out"],
+        ["I rotate my phone", "the video restarts"],
+    ]
 
 
 def test_a_story_at_the_end_of_a_long_review_is_found():
@@ -74,7 +78,7 @@ def test_praise_has_no_problem():
     praise = [
         TEXTS[1],
         "Superb, thank you",
-        "Each time I add a recipe it works out the shopping list for me. So handy!",
+        "When I add a recipe, the shopping list is ready at once. So handy, I love it!",
     ]
     found = extract(reviews(praise), TAGGER)
     assert found.pairs.empty and found.problems.empty

@@ -6,6 +6,7 @@ from mlflow import MlflowClient
 
 import pairsift
 from pairsift.core.errors import PairsiftError
+from pairsift.encoders.checkpoints import ENCODER
 from pairsift.events.extract import REVIEW_COLUMNS, extract
 from pairsift.events.options import EventOptions
 from pairsift.models.storage import save_model
@@ -66,10 +67,21 @@ def results_of(pipeline, inputs):
 
 
 def test_a_tagger_is_trained_measured_on_another_app_and_used(corpus, tmp_path):
-    options = TaggerOptions(batch_size=8, adapter_rank=4, learning_rate=0.003)
+    small = {
+        "checkpoint": f"{ENCODER}#layers=2",
+        "adapter_rank": 4,
+        "epochs": 4,
+        "batch_size": 8,
+        "learning_rate": 0.003,
+    }
+    options = TaggerOptions(teacher=small, student=small)
     results = results_of(train_tagger, corpus | {"params:tagger": options, "params:seed": 0})
     assert results["metrics"]["reviews"] == 72 and results["metrics"]["story_recall"] > 0.9
     assert not set(results["training_reviews"]["app"]) & set(results["held_out_reviews"]["app"])
+
+    taught = results["teachers_tags"].sort_values("p_main").drop_duplicates("review_id", keep="last")
+    assert set(taught["review_id"]) == set(results["training_reviews"]["review_id"])
+    assert (taught["problem_start"] < taught["action_start"]).mean() > 0.9  # as in these labels, and in no real review
 
     save_model(results["model"], tmp_path / "tagger")
     review = pd.DataFrame({"text": ["When I open a song, the map crashes."]} | dict.fromkeys(REVIEW_COLUMNS, ""))

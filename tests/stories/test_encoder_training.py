@@ -7,6 +7,7 @@ import transformers
 import pairsift
 from pairsift.encoders.checkpoints import ENCODER, checkpoint_folder
 from pairsift.models.problem_encoder import in_context
+from pairsift.models.problem_examples import spans
 from pairsift.models.problem_options import ProblemEncoderOptions
 from pairsift.models.storage import save_model
 from pairsift.pipelines.train_problems import nodes
@@ -30,11 +31,11 @@ def test_an_encoder_is_trained_on_whole_apps_saved_and_measured_on_others(root, 
     tokenizer.save_pretrained(tmp_path / "tiny")
     written = pd.read_csv(root / "corpus/stories/written.csv", dtype=str)
     written[written.app.isin(["vpn", "maps"])].to_csv(tmp_path / "written.csv", index=False)
-    tiny = str(tmp_path / "tiny")
-    options = ProblemEncoderOptions(checkpoint=tiny, multilingual_checkpoint=tiny, epochs=1, multilingual_epochs=1)
+    tiny = {"checkpoint": str(tmp_path / "tiny"), "adapter_rank": 2, "epochs": 1}
+    options = ProblemEncoderOptions(teacher=tiny, english=tiny, multilingual=tiny)
 
     training, unseen = nodes.set_apps_aside(read_review_corpus([tmp_path], pd.DataFrame()), options, seed=0)
-    trained = nodes.fit_encoder_of_problems(training, options, seed=0)
+    trained = nodes.fit_encoder_of_problems(training, training.query("language == 'en'").head(9), options, seed=0)
     save_model(trained, tmp_path / "model")
     saved = pairsift.load(tmp_path / "model")
     metrics, _ = nodes.measure_groups_of_unseen_apps(trained, unseen, options, None)
@@ -44,3 +45,20 @@ def test_an_encoder_is_trained_on_whole_apps_saved_and_measured_on_others(root, 
     is_english = (unseen.language == "en").to_numpy()
     assert (saved.vectors(unseen.text.tolist(), is_english) == trained.vectors(unseen.text.tolist(), is_english)).all()
     assert 0 <= json.loads(json.dumps(metrics))["written_actions"] <= 1
+
+
+def test_unlabelled_reviews_come_only_from_the_apps_that_are_trained_on():
+    labelled = pd.DataFrame({"app": ["Notes", "Maps"], "written": [False, True]})
+    texts = ["When I open a note,  the app crashes.", "Lovely, thank you!", "The map freezes.", "No sound at all."]
+    public = pd.DataFrame({"review_id": range(4), "app": ["Notes", "Notes", "Maps", "Radio"], "text": texts})
+
+    rows = nodes.tag_unlabelled_reviews(labelled, public, ProblemEncoderOptions(), seed=0)
+
+    assert sorted(rows["review_id"]) == ["0", "1"] and rows["main"].all()
+    assert spans(rows, "action").tolist() == ["I open a note"]
+    assert spans(rows, "problem").str.endswith("app crashes").tolist() == [True]
+
+
+def test_changing_one_setting_of_a_network_keeps_its_others():
+    default = ProblemEncoderOptions().english
+    assert ProblemEncoderOptions(english={"epochs": 1}).english == default.model_copy(update={"epochs": 1})

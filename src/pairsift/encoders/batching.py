@@ -39,7 +39,9 @@ def training_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def pad(rows: Sequence[Sequence[int]], filler: int, limit: int | None = None, left: bool = False) -> np.ndarray:
+def pad(
+    rows: Sequence[Sequence[int] | np.ndarray], filler: int, limit: int | None = None, left: bool = False
+) -> np.ndarray:
     """Rows of token ids as one matrix of the padded length, which is at most `limit`."""
     width = padded_length(max(map(len, rows)))
     width = min(width, limit or width)

@@ -8,8 +8,8 @@ from pairsift.core.options import Options
 from pairsift.encoders.checkpoints import ENCODER
 
 # By the `rules` setting. The tagger's were chosen on the apps that `train_tagger` holds out.
-ACTION_CONFIDENCE = {"extended": 0.5, "caspar": 0.8}
-PROBLEM_CONFIDENCE = {"extended": 0.55, "caspar": 0.8}
+ACTION_CONFIDENCE = {"extended": 0.25, "caspar": 0.8}
+PROBLEM_CONFIDENCE = {"extended": 0.6, "caspar": 0.8}
 
 
 class EventOptions(Options):
@@ -29,10 +29,10 @@ class EventOptions(Options):
         None,
         ge=0,
         le=1,
-        description="Least `score` of a pair, unset 0.5; with `caspar`, least probability of an action, unset 0.8",
+        description="Least `score` of a pair, unset 0.25; with `caspar`, least probability of an action, unset 0.8",
     )
     problem_confidence: float | None = Field(
-        None, ge=0, le=1, description="Least probability of a problem; unset, 0.55, or 0.8 with `caspar`"
+        None, ge=0, le=1, description="Least probability of a problem; unset, 0.6, or 0.8 with `caspar`"
     )
     seed: int = Field(0, ge=0, description="Seed for training the classifier")
 

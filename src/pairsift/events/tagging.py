@@ -14,7 +14,7 @@ from pairsift.models.tagger_decoding import TaggedProblem
 WINDOW = 600  # characters; the labelled reviews are a little shorter
 OVERLAP = 200  # at most, and half that at least, so that a story across a window's end is whole in the next
 # Nearly all the labelled reviews complain. Uncorrected, the tagger would expect that of praise too.
-TRAINING_ODDS_OF_COMPLAINT = 20
+TRAINING_ODDS_OF_COMPLAINT = 50
 # The most that the tagger's word counts for against a user's labels.
 SUREST = 0.95
 _SENTENCE_START = re.compile(r"(?<=[.!?]) (?=\S)")

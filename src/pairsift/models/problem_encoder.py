@@ -1,6 +1,6 @@
 """Place problems, whole reviews and actions in one space, in which the wordings of one problem lie close together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -43,12 +43,26 @@ def _parts(rows: np.ndarray) -> list[np.ndarray]:
 
 
 @dataclass(frozen=True)
+class ProjectedNetwork:
+    """A sentence encoder, and the linear map from its vectors to the space of problems, with the intercept first."""
+
+    network: FrozenNetwork
+    projection: np.ndarray
+
+    @property
+    def checkpoint(self) -> str:
+        return self.network.checkpoint
+
+    def run(self, texts: Iterable[str]) -> np.ndarray:
+        return unit(self.projection[0] + self.network.run(texts) @ self.projection[1:])
+
+
+@dataclass(frozen=True)
 class ProblemEncoder:
     """Each array holds an intercept, then a weight for each input."""
 
-    english: FrozenNetwork
-    multilingual: FrozenNetwork  # its checkpoint is fetched when it first runs
-    projection: np.ndarray  # from the multilingual network's space to the English one's
+    english: ProjectedNetwork
+    multilingual: ProjectedNetwork  # its checkpoint is fetched when it first runs
     kind_head: np.ndarray  # from a vector to the logits of `KINDS`
     action_head: np.ndarray  # from the cosine of an action and a problem to the logit that they belong together
     names: Sequence[str] = ()  # of the problems that it was trained on, from which a group's name can be taken
@@ -65,11 +79,11 @@ class ProblemEncoder:
         """
         inputs = np.array(texts, dtype=object)
         is_english = np.ones(len(inputs), bool) if is_english is None else is_english
-        vectors = np.zeros((len(inputs), self.projection.shape[1]), np.float32)
+        vectors = np.zeros((len(inputs), self.english.projection.shape[1]), np.float32)
         for rows in _parts(np.flatnonzero(is_english)):
             vectors[rows] = self.english.run(inputs[rows])
         for rows in _parts(np.flatnonzero(~is_english)):
-            vectors[rows] = unit(self.projection[0] + self.multilingual.run(inputs[rows]) @ self.projection[1:])
+            vectors[rows] = self.multilingual.run(inputs[rows])
         return vectors
 
     def kinds(self, vectors: np.ndarray) -> pd.DataFrame:
@@ -83,13 +97,17 @@ class ProblemEncoder:
         return expit(intercept + slope * (problems @ action))
 
     def save(self, folder: Path) -> Arrays:
-        self.english.save(folder / "english")
-        self.multilingual.save(folder / "multilingual")
+        self.english.network.save(folder / "english")
+        self.multilingual.network.save(folder / "multilingual")
         (folder / NAMES).write_bytes("\n".join(self.names).encode())
-        return {"projection": self.projection, "kind_head": self.kind_head, "action_head": self.action_head}
+        projections = {"english": self.english.projection, "multilingual": self.multilingual.projection}
+        return projections | {"kind_head": self.kind_head, "action_head": self.action_head}
 
     @classmethod
     def restore(cls, folder: Path, arrays: Arrays) -> Self:
-        english = FrozenNetwork(str(folder / "english"), "encoder", MAX_TOKENS)
-        multilingual = FrozenNetwork(str(folder / "multilingual"), "encoder", MAX_TOKENS)
-        return cls(english, multilingual, **arrays, names=(folder / NAMES).read_bytes().decode().splitlines())
+        english, multilingual = (
+            ProjectedNetwork(FrozenNetwork(str(folder / name), "encoder", MAX_TOKENS), arrays[name])
+            for name in ("english", "multilingual")
+        )
+        names = (folder / NAMES).read_bytes().decode().splitlines()
+        return cls(english, multilingual, arrays["kind_head"], arrays["action_head"], names)

@@ -11,7 +11,7 @@ from pairsift.encoders.pretrained import FrozenNetwork
 from pairsift.encoders.runtime import runtime_identity
 from pairsift.encoders.words import split_into_words
 from pairsift.models.scorer import Arrays
-from pairsift.models.tagger_decoding import TaggedProblem, WordScores, decode
+from pairsift.models.tagger_decoding import TaggedProblem, decode_all
 from pairsift.storage.cache import JSON, cached_map, code_version
 
 SPAN_LABELS = ["action", "problem"]
@@ -47,8 +47,6 @@ class SpanTagger:
     def _tag(self, texts: list[str]) -> list[list[TaggedProblem]]:
         runtime = self.encoder.runtime()
         rows = split_into_words(texts, runtime.tokenizer, MAX_TOKENS)
-        tagged = []
-        for words, vectors in zip(rows, runtime.outputs([words.tokens for words in rows]), strict=True):
-            scores = WordScores.of(self.head[0] + vectors[words.first_token] @ self.head[1:])
-            tagged.append(decode(words, scores, self.place_logits))
-        return tagged
+        vectors = runtime.outputs([words.tokens for words in rows])
+        first_vectors = (tokens[words.first_token] for words, tokens in zip(rows, vectors, strict=True))
+        return decode_all(rows, (self.head[0] + first @ self.head[1:] for first in first_vectors), self.place_logits)

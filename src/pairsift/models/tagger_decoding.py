@@ -4,6 +4,7 @@ A span is found in two steps: the word that most surely lies in it is its anchor
 first and last words on either side. A choice among words is a softmax in which position 0 means "none".
 """
 
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -85,15 +86,26 @@ class TaggedProblem(NamedTuple):
         return self._replace(**{name: getattr(self, name) + characters for name in offsets})
 
 
-def places(words: Words, span: range) -> np.ndarray:
-    """Where each word is as seen from a span, as one of `PLACES`: its side, distance and sentences apart."""
-    positions = np.arange(len(words.start))
-    nearest = positions.clip(span[0], span[-1])
+def places(sentences: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Where each word is as seen from a span, as one of `PLACES`: its side, distance and sentences apart.
+
+    There is a row for each span. It has the span's `first` and `last` word, and the sentence of each word of its text.
+    """
+    positions = np.arange(sentences.shape[1])
+    nearest = np.minimum(np.maximum(positions, first[:, None]), last[:, None])
     distance = np.searchsorted(_DISTANCE_STEPS, abs(positions - nearest), side="right")
-    sentences = np.minimum(abs(words.sentence - words.sentence[nearest]), _MOST_SENTENCES_APART)
-    place = 1 + (positions > nearest) * _PLACES_ON_A_SIDE + distance * (_MOST_SENTENCES_APART + 1) + sentences
-    place[0] = 0
+    apart = np.minimum(abs(sentences - np.take_along_axis(sentences, nearest, axis=1)), _MOST_SENTENCES_APART)
+    place = 1 + (positions > nearest) * _PLACES_ON_A_SIDE + distance * (_MOST_SENTENCES_APART + 1) + apart
+    place[:, 0] = 0
     return place
+
+
+def decode_all(
+    texts: Sequence[Words], outputs: Iterable[np.ndarray], place_logits: np.ndarray
+) -> list[list[TaggedProblem]]:
+    """As `decode`, from the outputs for the words of each text, which may be padded."""
+    scores = (WordScores.of(rows[: len(words.start)]) for words, rows in zip(texts, outputs, strict=True))
+    return [decode(words, its_scores, place_logits) for words, its_scores in zip(texts, scores, strict=True)]
 
 
 def decode(words: Words, scores: WordScores, place_logits: np.ndarray) -> list[TaggedProblem]:
@@ -138,7 +150,7 @@ def _problem_spans(promise: np.ndarray, bounds: Bounds) -> list[range]:
 
 
 def _action_of(problem: range, words: Words, scores: WordScores, place_logits: np.ndarray) -> tuple[range, float]:
-    logits = scores.action + scores.key @ scores.query[problem].mean(axis=0) + place_logits[places(words, problem)]
+    logits = scores.action + scores.key @ scores.query[problem].mean(axis=0) + place_logits[_seen_from(problem, words)]
     logits[problem] = -np.inf
     probabilities = _softmax(logits)
     probabilities[0] = 0
@@ -156,9 +168,14 @@ def _outcome_shares(
     action: range, problems: list[range], words: Words, scores: WordScores, place_logits: np.ndarray
 ) -> dict[range, float]:
     """For problems that chose the same action, the probability of each that it is the one that the action led to."""
-    logits = scores.outcome + scores.query @ scores.key[action].mean(axis=0) + place_logits[places(words, action)]
+    logits = scores.outcome + scores.query @ scores.key[action].mean(axis=0) + place_logits[_seen_from(action, words)]
     shares = _softmax(np.array([np.logaddexp.reduce(logits[problem]) for problem in problems]))
     return dict(zip(problems, shares.tolist(), strict=True))
+
+
+def _seen_from(span: range, words: Words) -> np.ndarray:
+    [place] = places(words.sentence[None], np.array([span[0]]), np.array([span[-1]]))
+    return place
 
 
 def _grown(anchor: int, bounds: Bounds, room: range) -> range:

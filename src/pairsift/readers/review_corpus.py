@@ -11,6 +11,7 @@ OFFSETS = ["action_start", "action_end", "problem_start", "problem_end"]
 COLUMNS = ["review_id", "app", "language", "text", *OFFSETS, "name", "main", "written"]
 NO_COMPLAINT = "none"  # the name in the one row of a review that reports no problem
 VAGUE = "vague"  # the name of a complaint that says nothing specific
+LONGEST_UNLABELLED = 600  # characters, about as for the labelled reviews
 _TEXT_TYPES = dict.fromkeys(["review_id", "app", "language", "text", "name"], "str")
 
 
@@ -53,6 +54,15 @@ def read_cited_clauses(folders: Sequence[Path], public: pd.DataFrame) -> pd.Data
     if not parts:
         raise PairsiftError("Give the folder that holds clauses.csv as the input.")
     return pd.concat(parts, ignore_index=True)
+
+
+def reviews_of_same_apps(labelled: pd.DataFrame, public: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
+    """`review_id` and `text` of a sample of the public reviews. An app with no label stays unseen, to measure on."""
+    reviews = public[public["app"].isin(labelled.loc[~labelled["written"], "app"])]
+    texts = [" ".join(text.split()) for text in reviews["text"].tolist()]
+    reviews = pd.DataFrame({"review_id": reviews["review_id"].tolist(), "text": texts}, dtype="str")
+    reviews = reviews[reviews["text"].str.len().between(1, LONGEST_UNLABELLED)].drop_duplicates("text")
+    return reviews.sample(min(most, len(reviews)), random_state=seed, ignore_index=True)
 
 
 def _with_reviews(labels: pd.DataFrame, public: pd.DataFrame, file: Path) -> pd.DataFrame:

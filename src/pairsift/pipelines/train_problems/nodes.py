@@ -1,18 +1,21 @@
 """Nodes of `train_problems`."""
 
 import logging
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
+from pairsift.encoders.checkpoints import whole
 from pairsift.encoders.pretrained import embed
+from pairsift.events.models import chosen_tagger
+from pairsift.events.options import EventOptions
+from pairsift.events.tagging import tagged_problems
 from pairsift.models.problem_encoder import ProblemEncoder, as_action
 from pairsift.models.problem_examples import UNSPECIFIC, spans, usual_inputs
 from pairsift.models.problem_options import ProblemEncoderOptions
 from pairsift.readers.language import is_english
-from pairsift.readers.review_corpus import NO_COMPLAINT
+from pairsift.readers.review_corpus import NO_COMPLAINT, OFFSETS, reviews_of_same_apps
 from pairsift.runs.records import Summary
 from pairsift.scans.stories.agreement import action_agreement, group_agreement
 
@@ -39,11 +42,24 @@ def set_apps_aside(
     return corpus[~is_held_out], corpus[is_held_out]
 
 
-def fit_encoder_of_problems(reviews: pd.DataFrame, options: ProblemEncoderOptions, seed: int) -> ProblemEncoder:
+def tag_unlabelled_reviews(
+    labelled: pd.DataFrame, public: pd.DataFrame, options: ProblemEncoderOptions, seed: int
+) -> pd.DataFrame:
+    """More reviews of the apps that are trained on, with a row for each problem that the bundled tagger finds."""
+    reviews = reviews_of_same_apps(labelled, public, options.taught_reviews, seed)
+    found = tagged_problems(reviews["text"].tolist(), chosen_tagger(EventOptions()), EventOptions())
+    offsets = found[OFFSETS].astype("Int64")
+    offsets.loc[found["action"] == "", ["action_start", "action_end"]] = pd.NA
+    rows = reviews.join(offsets.assign(main=found["main"]).set_index(found["row"]))
+    return rows.assign(main=rows["main"].fillna(True).astype(bool)).reset_index(drop=True)
+
+
+def fit_encoder_of_problems(
+    named: pd.DataFrame, unnamed: pd.DataFrame, options: ProblemEncoderOptions, seed: int
+) -> ProblemEncoder:
     from pairsift.models.problem_training import fit_problem_encoder  # only training needs torch
 
-    names = sorted(set(reviews["name"]) - set(UNSPECIFIC))
-    return replace(fit_problem_encoder(reviews, options, seed), names=names)
+    return fit_problem_encoder(named, unnamed, options, seed)
 
 
 def measure_groups_of_unseen_apps(
@@ -53,7 +69,7 @@ def measure_groups_of_unseen_apps(
     specific = labels[~labels["name"].isin(UNSPECIFIC)]
     metrics: dict[str, float] = {}
     for origin, rows in specific.groupby(np.where(specific["written"], "written", "real")):
-        figures = _figures(encoder, rows.reset_index(drop=True), options.checkpoint, similarity)
+        figures = _figures(encoder, rows.reset_index(drop=True), whole(options.english.checkpoint), similarity)
         metrics |= {f"{origin}_{name}": round(figure, 4) for name, figure in figures.items()}
         result_log.info("Adjusted mutual information in unseen %s apps: %.3f", origin, figures["groups"])
     return metrics, {"figures": dict(metrics), "tags": {"held_out_apps": ", ".join(sorted(set(labels["app"])))}}

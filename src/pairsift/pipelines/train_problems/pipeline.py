@@ -7,6 +7,7 @@ from pairsift.pipelines.train_problems.nodes import (
     fit_encoder_of_problems,
     measure_groups_of_unseen_apps,
     set_apps_aside,
+    tag_unlabelled_reviews,
 )
 
 
@@ -20,8 +21,14 @@ def create_pipeline() -> Pipeline:
                 name="set_apps_aside",
             ),
             Node(
+                tag_unlabelled_reviews,
+                inputs=["named_problems", "public_reviews", "params:problem_encoder", "params:seed"],
+                outputs="unnamed_problems",
+                name="tag_unlabelled_reviews",
+            ),
+            Node(
                 fit_encoder_of_problems,
-                inputs=["named_problems", "params:problem_encoder", "params:seed"],
+                inputs=["named_problems", "unnamed_problems", "params:problem_encoder", "params:seed"],
                 outputs="model",
                 name="fit_encoder_of_problems",
             ),

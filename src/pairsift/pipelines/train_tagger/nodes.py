@@ -12,8 +12,15 @@ from pairsift.events.agreement import Agreement, agreement
 from pairsift.events.options import EventOptions
 from pairsift.events.tagging import tagged_problems
 from pairsift.models.tagger import SpanTagger
+from pairsift.models.tagger_examples import labels_as_tags
 from pairsift.models.tagger_options import TaggerOptions
-from pairsift.readers.review_corpus import NO_COMPLAINT, VAGUE, read_action_labels, read_review_corpus
+from pairsift.readers.review_corpus import (
+    NO_COMPLAINT,
+    VAGUE,
+    read_action_labels,
+    read_review_corpus,
+    reviews_of_same_apps,
+)
 from pairsift.runs.records import Summary
 
 result_log = logging.getLogger("pairsift.result")
@@ -36,10 +43,29 @@ def hold_out_apps(corpus: pd.DataFrame, options: TaggerOptions, seed: int) -> tu
     return corpus[~is_held_out], corpus[is_held_out & ~corpus["written"]]
 
 
-def fit_span_tagger(reviews: pd.DataFrame, options: TaggerOptions, seed: int) -> SpanTagger:
-    from pairsift.models.tagger_training import fit_tagger  # only training needs torch
+def choose_reviews_to_teach(
+    labelled: pd.DataFrame, public: pd.DataFrame, options: TaggerOptions, seed: int
+) -> pd.DataFrame:
+    """`review_id` and `text` of reviews of the apps that are trained on."""
+    return reviews_of_same_apps(labelled, public, options.taught_reviews, seed)
 
-    return fit_tagger(reviews, options, seed)
+
+def tag_with_teacher(labelled: pd.DataFrame, reviews: pd.DataFrame, options: TaggerOptions, seed: int) -> pd.DataFrame:
+    """Train the teacher on the labels, and give its tags for `reviews`."""
+    from pairsift.models.tagger_training import fit_tagging_network, teach  # only training needs torch
+
+    tags = labels_as_tags(labelled)
+    if reviews.empty:
+        return tags.head(0)
+    return teach(fit_tagging_network(tags, options.teacher, seed), reviews)
+
+
+def fit_span_tagger(labelled: pd.DataFrame, taught: pd.DataFrame, options: TaggerOptions, seed: int) -> SpanTagger:
+    """A labelled review that the teacher has tagged too counts twice."""
+    from pairsift.models.tagger_training import as_span_tagger, fit_tagging_network
+
+    tags = pd.concat([labels_as_tags(labelled), taught.assign(review_id="taught-" + taught["review_id"])])
+    return as_span_tagger(fit_tagging_network(tags, options.student, seed))
 
 
 def measure_on_unseen_apps(

@@ -3,10 +3,12 @@
 from kedro.pipeline import Node, Pipeline
 
 from pairsift.pipelines.train_tagger.nodes import (
+    choose_reviews_to_teach,
     fit_span_tagger,
     hold_out_apps,
     measure_on_unseen_apps,
     read_marked_reviews,
+    tag_with_teacher,
 )
 
 
@@ -26,8 +28,20 @@ def create_pipeline() -> Pipeline:
                 name="hold_out_apps",
             ),
             Node(
+                choose_reviews_to_teach,
+                inputs=["training_reviews", "public_reviews", "params:tagger", "params:seed"],
+                outputs="reviews_to_teach",
+                name="choose_reviews_to_teach",
+            ),
+            Node(
+                tag_with_teacher,
+                inputs=["training_reviews", "reviews_to_teach", "params:tagger", "params:seed"],
+                outputs="teachers_tags",
+                name="tag_with_teacher",
+            ),
+            Node(
                 fit_span_tagger,
-                inputs=["training_reviews", "params:tagger", "params:seed"],
+                inputs=["training_reviews", "teachers_tags", "params:tagger", "params:seed"],
                 outputs="model",
                 name="fit_span_tagger",
             ),

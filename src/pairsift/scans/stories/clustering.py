@@ -10,11 +10,11 @@ from pairsift.scans.stories.linkage import blocks, centroids, cluster
 
 NEIGHBOURS = 3
 MOST_NEIGHBOURS_SEARCHED = 3000
-SLOPE, OFFSET = 0.8, 0.11  # from the mean cosine of neighbours to the least similarity in a cluster
-LOWEST, HIGHEST = 0.55, 0.63
+SLACK = 0.07  # from the mean cosine of neighbours down to the least similarity in a cluster
+LOWEST, HIGHEST = 0.52, 0.72
 ACTION_WEIGHT = 0.35  # beside the problem's, in the cosine of two stories
-SAME_STORY = 0.62
-CENTRE_MARGIN = 0.17  # centres are more alike than members, since their reviewers' odd wordings cancel out
+SAME_STORY = 0.7
+CENTRE_MARGIN = 0.15  # centres are more alike than members, since their reviewers' odd wordings cancel out
 
 
 def cluster_problems(vectors: np.ndarray, similarity: float | None) -> np.ndarray:
@@ -25,7 +25,7 @@ def cluster_problems(vectors: np.ndarray, similarity: float | None) -> np.ndarra
     Last, clusters with nearly the same centre are merged, since a much told problem can spread wider than that.
     """
     smoothed, closeness = _smoothed(vectors)
-    fitting = float(np.clip(SLOPE * closeness + OFFSET, LOWEST, HIGHEST))
+    fitting = float(np.clip(closeness - SLACK, LOWEST, HIGHEST))
     clusters = cluster(smoothed, similarity or fitting)
     centres = unit(centroids(vectors, clusters))
     return _merged(clusters, np.arange(len(centres)), centres, (similarity or HIGHEST) + CENTRE_MARGIN)
