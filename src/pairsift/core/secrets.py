@@ -199,12 +199,14 @@ _RULES = [
     _Rule("user", "home users settings", _HOME),
     _Rule("user", "~", _TILDE_HOME),
 ]
+_ANY_HINT = re.compile("|".join(sorted({re.escape(hint) for rule in _RULES for hint in rule.hints.split()})))
 _LOGINS = _Rule("user", "@", _LOGIN_AT_HOST, _is_login)
 
 
 def _find_all(text: str, bare_numbers: bool) -> list[Secret]:
     lowered = text.lower()
-    found = [secret for rule in _RULES for secret in rule.find(text, lowered)]
+    rules = _RULES if _ANY_HINT.search(lowered) else []  # most short texts have none
+    found = [secret for rule in rules for secret in rule.find(text, lowered)]
     found += _find_addresses(text, lowered)
     found += _LOGINS.find(text, lowered)  # after addresses, so that what is both is called an address
     found += [Secret(start, end, "phone") for start, end in find_phone_numbers(text, bare_numbers)]

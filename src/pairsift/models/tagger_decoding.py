@@ -18,7 +18,7 @@ OUTPUTS = _SINGLE_OUTPUTS + 2 * LINK_WIDTH
 LEAST_CONFIDENCE = 0.1  # of a further problem that is worth decoding
 MOST_ANCHORS = 8
 WORD_BONUS = 0.25  # for each word of a span, since a reader loses more by a word too few than by one too many
-_DISTANCE_STEPS = [2, 3, 5, 8, 13, 21]  # words
+_DISTANCE_STEPS = np.array([2, 3, 5, 8, 13, 21])  # words
 _MOST_SENTENCES_APART = 2
 _PLACES_ON_A_SIDE = (len(_DISTANCE_STEPS) + 1) * (_MOST_SENTENCES_APART + 1)
 PLACES = 1 + 2 * _PLACES_ON_A_SIDE
@@ -86,17 +86,17 @@ class TaggedProblem(NamedTuple):
         return self._replace(**{name: getattr(self, name) + characters for name in offsets})
 
 
-def places(sentences: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+def places(sentences: np.ndarray, first: Any, last: Any, first_sentence: Any, last_sentence: Any) -> np.ndarray:
     """Where each word is as seen from a span, as one of `PLACES`: its side, distance and sentences apart.
 
-    There is a row for each span. It has the span's `first` and `last` word, and the sentence of each word of its text.
+    `sentences` numbers each word's sentence. The rest are numbers for one span, or columns with a row for each span.
     """
-    positions = np.arange(sentences.shape[1])
-    nearest = np.minimum(np.maximum(positions, first[:, None]), last[:, None])
-    distance = np.searchsorted(_DISTANCE_STEPS, abs(positions - nearest), side="right")
-    apart = np.minimum(abs(sentences - np.take_along_axis(sentences, nearest, axis=1)), _MOST_SENTENCES_APART)
-    place = 1 + (positions > nearest) * _PLACES_ON_A_SIDE + distance * (_MOST_SENTENCES_APART + 1) + apart
-    place[:, 0] = 0
+    positions = np.arange(sentences.shape[-1])
+    distance = _DISTANCE_STEPS.searchsorted(np.maximum(first - positions, positions - last), side="right")
+    apart = np.maximum(np.maximum(first_sentence - sentences, sentences - last_sentence), 0)
+    place = 1 + (positions > last) * _PLACES_ON_A_SIDE + distance * (_MOST_SENTENCES_APART + 1)
+    place += np.minimum(apart, _MOST_SENTENCES_APART)
+    place[..., 0] = 0
     return place
 
 
@@ -123,8 +123,8 @@ def decode(words: Words, scores: WordScores, place_logits: np.ndarray) -> list[T
             p_action *= _outcome_shares(action, rivals, words, scores, place_logits[1])[problem]
         tagged = TaggedProblem(
             *_offsets(problem, words),
-            float(p_inside[problem].max()),
-            float(p_main[problem].sum()),
+            float(p_inside[_at(problem)].max()),
+            float(p_main[_at(problem)].sum()),
             float(1 - p_main[0]),
             *_offsets(action, words),
             p_action,
@@ -139,51 +139,59 @@ def _problem_spans(promise: np.ndarray, bounds: Bounds) -> list[range]:
     is_untried = np.arange(len(promise)) > 0
     spans: list[range] = []
     for _ in range(MOST_ANCHORS):
-        anchor = int(np.argmax(promise * is_untried))
+        anchor = int((promise * is_untried).argmax())
         if not is_untried[anchor] or (spans and promise[anchor] < LEAST_CONFIDENCE):
             break
         span = _grown(anchor, bounds, every_word)
-        is_untried[span] = False
+        is_untried[_at(span)] = False
         if all(span.stop <= other.start or other.stop <= span.start for other in spans):
             spans.append(span)
     return spans
 
 
 def _action_of(problem: range, words: Words, scores: WordScores, place_logits: np.ndarray) -> tuple[range, float]:
-    logits = scores.action + scores.key @ scores.query[problem].mean(axis=0) + place_logits[_seen_from(problem, words)]
-    logits[problem] = -np.inf
+    logits = (
+        scores.action + scores.key @ scores.query[_at(problem)].mean(axis=0) + place_logits[_seen_from(problem, words)]
+    )
+    logits[_at(problem)] = -np.inf
     probabilities = _softmax(logits)
     probabilities[0] = 0
-    anchor = int(np.argmax(probabilities))
+    anchor = int(probabilities.argmax())
     if anchor == 0:
         return range(0), 0.0
     its_side = range(1, problem.start) if anchor < problem.start else range(problem.stop, len(logits))
     action = _grown(anchor, scores.action_bounds, its_side)
     # Even a remedy or the company's deed can be the likeliest choice, so its words must also read as an action.
-    p_is_action = expit(scores.in_action[action]).mean()
-    return action, float(probabilities[action].sum() * p_is_action)
+    p_is_action = expit(scores.in_action[_at(action)]).mean()
+    return action, float(probabilities[_at(action)].sum() * p_is_action)
 
 
 def _outcome_shares(
     action: range, problems: list[range], words: Words, scores: WordScores, place_logits: np.ndarray
 ) -> dict[range, float]:
     """For problems that chose the same action, the probability of each that it is the one that the action led to."""
-    logits = scores.outcome + scores.query @ scores.key[action].mean(axis=0) + place_logits[_seen_from(action, words)]
-    shares = _softmax(np.array([np.logaddexp.reduce(logits[problem]) for problem in problems]))
+    logits = (
+        scores.outcome + scores.query @ scores.key[_at(action)].mean(axis=0) + place_logits[_seen_from(action, words)]
+    )
+    shares = _softmax(np.array([np.logaddexp.reduce(logits[_at(problem)]) for problem in problems]))
     return dict(zip(problems, shares.tolist(), strict=True))
 
 
 def _seen_from(span: range, words: Words) -> np.ndarray:
-    [place] = places(words.sentence[None], np.array([span[0]]), np.array([span[-1]]))
-    return place
+    return places(words.sentence, span[0], span[-1], words.sentence[span[0]], words.sentence[span[-1]])
 
 
 def _grown(anchor: int, bounds: Bounds, room: range) -> range:
     """The likeliest span within `room` that holds the anchor."""
     as_first, as_last = bounds._replace(inside=bounds.inside + WORD_BONUS).of_span()
-    first = room.start + int(np.argmax(as_first[room.start : anchor + 1]))
-    last = anchor + int(np.argmax(as_last[anchor : room.stop]))
+    first = room.start + int(as_first[room.start : anchor + 1].argmax())
+    last = anchor + int(as_last[anchor : room.stop].argmax())
     return range(first, last + 1)
+
+
+def _at(span: range) -> slice:
+    """numpy would turn a range into an array of indices, which takes longer than the arithmetic."""
+    return slice(span.start, span.stop)
 
 
 def _offsets(span: range, words: Words) -> tuple[int, int]:

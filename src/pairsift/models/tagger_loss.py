@@ -29,10 +29,13 @@ class _Spans(NamedTuple):
 
     @classmethod
     def of(cls, spans: list[range], sentences: np.ndarray) -> Self:
-        first, last = first_and_last(spans).T
+        ends = first_and_last(spans)
+        first, last = np.hsplit(ends, 2)
+        first_sentence, last_sentence = np.hsplit(np.take_along_axis(sentences, ends, axis=1), 2)
         positions = np.arange(sentences.shape[1])
-        inside = (first[:, None] <= positions) & (positions <= last[:, None])
-        return cls(*map(_tensor, (first, last, inside, places(sentences, first, last))))
+        inside = (first <= positions) & (positions <= last)
+        seen_from_span = places(sentences, first, last, first_sentence, last_sentence)
+        return cls(*map(_tensor, (first.ravel(), last.ravel(), inside, seen_from_span)))
 
 
 def tagging_loss(outputs: Tensor, place_logits: Tensor, batch: list[MarkedReview]) -> Tensor:
