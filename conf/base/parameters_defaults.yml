@@ -225,7 +225,7 @@
 #   rows: "minority"  # Copy every class but the negative one, or all
 
 # stories:
-#   similarity: null  # Least mean cosine in a group; unset, from 0.52 to 0.72 to suit each app
+#   similarity: null  # Least mean cosine in a group; unset, from 0.63 to 0.72 to suit each app
 #   encoder: null  # A folder from `train_problems`; unset, the bundled encoder
 #   listed: 250  # Problems that are quoted and listed in the report
 #   quotes: 3  # Reviews quoted for each

@@ -11,7 +11,7 @@ from pairsift.scans.stories.linkage import blocks, centroids, cluster
 NEIGHBOURS = 3
 MOST_NEIGHBOURS_SEARCHED = 3000
 SLACK = 0.07  # from the mean cosine of neighbours down to the least similarity in a cluster
-LOWEST, HIGHEST = 0.52, 0.72
+LOWEST, HIGHEST = 0.63, 0.72
 ACTION_WEIGHT = 0.35  # beside the problem's, in the cosine of two stories
 SAME_STORY = 0.7
 CENTRE_MARGIN = 0.15  # centres are more alike than members, since their reviewers' odd wordings cancel out

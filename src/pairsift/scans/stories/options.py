@@ -9,7 +9,7 @@ class StoryOptions(Options):
     """How problems are grouped, quoted and compared between releases."""
 
     similarity: float | None = Field(
-        None, gt=0, le=1, description="Least mean cosine in a group; unset, from 0.52 to 0.72 to suit each app"
+        None, gt=0, le=1, description="Least mean cosine in a group; unset, from 0.63 to 0.72 to suit each app"
     )
     encoder: str | None = Field(None, description="A folder from `train_problems`; unset, the bundled encoder")
     listed: int = Field(250, ge=1, description="Problems that are quoted and listed in the report")
