@@ -276,6 +276,8 @@
 
 # ranker:
 #   from_scratch: false  # Tune an encoder and fit new weights, instead of going on from the bundled ranker
+#   layers: 3  # With `from_scratch`, the encoder's lowest layers that learn to stand in for all of it
+#   epochs: 8  # Passes over the reports in which those layers learn
 
 # llm:
 #   model: null  # A language model to ask, by its server's name for it

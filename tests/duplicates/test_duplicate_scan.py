@@ -235,3 +235,12 @@ def test_profiling_in_blocks_changes_no_score(reports, monkeypatch):
     at_once = scores(scan(reports[:40], top=2))
     monkeypatch.setattr(profiles, "REPORTS_PER_BLOCK", 16)
     assert scores(scan(reports[:40], top=2)) == at_once
+
+
+def test_an_open_report_takes_the_place_of_a_closed_one_among_the_candidates(reports):
+    twins = reports.iloc[[0, 0, 0]].assign(id=["T-1", "T-2", "T-3"], duplicates="")
+    twins = twins.assign(body=twins["body"] + [" First.", " Again.", ""])
+    twins = twins.assign(created=twins["created"] + pd.to_timedelta([0, 1, 2], unit="D"))
+    for closed, still_open in [("T-1", "T-2"), ("T-2", "T-1")]:
+        tracker = twins.assign(closed=twins["created"].where(twins["id"] == closed))
+        assert list(scores(scan(tracker, DuplicateOptions(candidates=1), top=1), ["T-3"])) == [("T-3", still_open)]

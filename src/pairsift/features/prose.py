@@ -2,7 +2,7 @@
 
 import re
 
-MAX_TOKENS = 48  # of a title, and of a body
+MAX_TOKENS = 80  # of a title and its body together
 OPENING_CHARACTERS = 1500  # enough to leave that many
 _NOISE = re.compile(
     r"^[ \t]*at \S+ ?\(.*"  # a stack frame

@@ -85,7 +85,7 @@ class Ranker:
         """The `thresholds` in a tracker of this size. In a small one, the nearest reports have less in common."""
         duplicate, related = self.thresholds.tolist()
         smallness = max(1, LARGE_TRACKER / reports)
-        return duplicate, min(related * smallness**0.75, duplicate / 2)
+        return duplicate, min(related * smallness**0.9, duplicate / 2)
 
     def adapted(self, candidates: pd.DataFrame, last: int) -> Adaptation:
         """What the links of the reports up to position `last` teach. `same_bug` marks their originals."""

@@ -10,9 +10,9 @@ from torch.nn.functional import logsigmoid
 
 from pairsift.models.ranker import ADAPTATION_L2, Network, Ranker, fit_weights, network_inputs
 
-THRESHOLDS = np.array([0.5, 0.008])
+THRESHOLDS = np.array([0.5, 0.004])
 LINEAR_L2 = 15.0
-NETWORK_L2 = 12.0
+NETWORK_L2 = 25.0
 DIRECT_L2 = 120.0
 NETWORKS = 3
 UNITS = 16

@@ -51,12 +51,12 @@ class ReportEncoder:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Unit vectors of at least one title, and of each with its body. `remember` keeps them in the cache."""
         title_texts = [prose(title) or title for title in titles]
-        body_texts = [prose(body) or title for title, body in zip(title_texts, bodies, strict=True)]
-        texts = np.array([*title_texts, *body_texts], dtype=object)
+        whole_texts = [f"{title} {prose(body)}".rstrip() for title, body in zip(title_texts, bodies, strict=True)]
+        texts = np.array([*title_texts, *whole_texts], dtype=object)
         is_foreign = _are_foreign(texts)
         is_foreign[: len(titles)] |= is_foreign[len(titles) :]  # a title may be too short to tell
-        title_vectors, body_vectors = np.split(self._vectors(texts, is_foreign, remember), 2)
-        return title_vectors.copy(), unit(title_vectors + body_vectors)
+        title_vectors, vectors = np.split(self._vectors(texts, is_foreign, remember), 2)
+        return title_vectors, vectors
 
     def _vectors(self, texts: np.ndarray, is_foreign: np.ndarray, remember: bool) -> np.ndarray:
         is_unreadable = np.array([_is_unreadable(text) for text in texts])

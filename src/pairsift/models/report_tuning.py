@@ -5,55 +5,54 @@ import math
 import numpy as np
 import pandas as pd
 import torch
+from scipy import sparse
 from torch import Tensor
 
 from pairsift.encoders.adapters import AdaptedLinear, add_adapter
 from pairsift.encoders.checkpoints import fingerprint
-from pairsift.encoders.hardware import device
+from pairsift.encoders.hardware import device, tokens_per_batch
 from pairsift.encoders.networks import SentenceEncoder, disable_dropout
 from pairsift.encoders.options import Schedule
-from pairsift.encoders.pretrained import TrainedNetwork
 from pairsift.encoders.tokens import Tokens
 from pairsift.encoders.training import fit_network
-from pairsift.features.prose import MAX_TOKENS, prose
+from pairsift.features.prose import prose
 from pairsift.features.terms import count_matrix, hash_terms, tfidf
 from pairsift.features.words import words
 from pairsift.storage.cache import code_version
 
 ADAPTER_RANK = 32
-SCHEDULE = Schedule(epochs=1, batch_size=1, learning_rate=6e-4, patience=0)  # a row is a whole batch of reports
-GROUPS_PER_BATCH = 48
-NEIGHBOURS = 6  # groups with similar words, which go into one batch as each other's hard negatives
+SCHEDULE = Schedule(epochs=1, batch_size=1, learning_rate=8e-4, patience=0)  # a row is a whole batch of reports
+GROUPS_PER_BATCH = 96
 PASSES_OVER_DUPLICATES = 2
+TUNING_TOKENS = 48  # of a title, and of a body
+NEIGHBOURS = 6  # groups with similar words, which go into one batch as each other's hard negatives
 TEMPERATURE = 0.05
-TEXTS_PER_CHUNK = 16
 LEAST_BODY_WORDS = 5
 KEPT_CHANGE = 0.6  # of what training changes; the rest helps little, and hurts on trackers of other kinds
 
 
-def tune_report_encoder(reports: pd.DataFrame, checkpoint: str, seed: int) -> TrainedNetwork:
-    """An adapter over `checkpoint`.
-
-    `reports` has `title`, `body`, `tracker` and `group`. Two reports of one group are duplicates.
-    """
+def as_prose(reports: pd.DataFrame) -> pd.DataFrame:
+    """The distinct reports that have a body, as the encoder reads them, and numbered from 0."""
     reports = reports.assign(title=reports["title"].map(prose), body=reports["body"].map(prose))
     has_body = reports["body"].str.count(" ") >= LEAST_BODY_WORDS
-    reports = reports[has_body].drop_duplicates("title").reset_index(drop=True)
-    batches = _batches(reports, np.random.default_rng(seed))
+    return reports[has_body].drop_duplicates("title").reset_index(drop=True)
 
-    torch.manual_seed(seed)
-    encoder = SentenceEncoder(checkpoint)
-    encoder.lighten()
-    disable_dropout(encoder)
-    add_adapter(encoder, ADAPTER_RANK)
-    titles = encoder.tokenizer.tokenize(reports["title"].tolist(), MAX_TOKENS)
-    bodies = encoder.tokenizer.tokenize(reports["body"].tolist(), MAX_TOKENS)
+
+def tune_report_encoder(reports: pd.DataFrame, checkpoint: str, seed: int) -> SentenceEncoder:
+    """`checkpoint` with an adapter.
+
+    `reports` is from `as_prose`, with `title`, `body`, `tracker` and `group`. Two reports of one group are duplicates.
+    """
+    batches = report_batches(reports, np.random.default_rng(seed))
+    encoder = adapted_encoder(checkpoint, ADAPTER_RANK, seed)
+    titles = encoder.tokenizer.tokenize(reports["title"].tolist(), TUNING_TOKENS)
+    bodies = encoder.tokenizer.tokenize(reports["body"].tolist(), TUNING_TOKENS)
     groups = torch.tensor(reports["group"].factorize()[0], device=device())
 
     def batch_loss(chosen: np.ndarray) -> Tensor:
         rows = batches[chosen[0]]
-        title_vectors = _vectors(encoder, [titles[row] for row in rows])
-        body_vectors = _vectors(encoder, [bodies[row] for row in rows])
+        title_vectors = vectors_of(encoder, [titles[row] for row in rows])
+        body_vectors = vectors_of(encoder, [bodies[row] for row in rows])
         with torch.autocast(device().type, enabled=False):
             return _loss(title_vectors, body_vectors, groups[rows])
 
@@ -62,30 +61,50 @@ def tune_report_encoder(reports: pd.DataFrame, checkpoint: str, seed: int) -> Tr
     for layer in encoder.modules():
         if isinstance(layer, AdaptedLinear):
             layer.up.data *= KEPT_CHANGE
-    return TrainedNetwork.of(encoder, "encoder", MAX_TOKENS)
+    return encoder
 
 
-def _batches(reports: pd.DataFrame, rng: np.random.Generator) -> list[np.ndarray]:
+def adapted_encoder(checkpoint: str, rank: int, seed: int) -> SentenceEncoder:
+    """`checkpoint` with an untrained adapter, and without dropout."""
+    torch.manual_seed(seed)
+    encoder = SentenceEncoder(checkpoint)
+    encoder.lighten()
+    disable_dropout(encoder)
+    add_adapter(encoder, rank)
+    return encoder
+
+
+def vectors_of(encoder: SentenceEncoder, tokens: list[Tokens]) -> Tensor:
+    """The rows' vectors, with gradients. They go through the network in chunks of about one length."""
+    lengths = [len(row.ids) for row in tokens]
+    by_length = np.argsort(lengths, kind="stable")
+    chunks = np.array_split(by_length, math.ceil(len(tokens) * max(lengths) / tokens_per_batch()))
+    outputs = torch.cat([encoder([tokens[index] for index in chunk]) for chunk in chunks])
+    return outputs[np.argsort(by_length)]
+
+
+def report_batches(reports: pd.DataFrame, rng: np.random.Generator) -> list[np.ndarray]:
     """Rows of one tracker each, in whole groups."""
     batches = []
     for _, tracker in reports.groupby("tracker"):
-        members = [rows.to_numpy() for rows in tracker.groupby("group").groups.values()]
-        texts = [" ".join(tracker.loc[rows, "title"]) for rows in members]
+        by_group = tracker.groupby("group")
+        members = [rows.to_numpy() for rows in by_group.groups.values()]
+        titles = by_group["title"].agg(" ".join)
+        vectors = tfidf(count_matrix([hash_terms(words(text)) for text in titles]))
         has_duplicates = len(members) < len(tracker)
         for _ in range(PASSES_OVER_DUPLICATES if has_duplicates else 1):
-            order = _neighbours_together(texts, rng)
+            order = _neighbours_together(vectors, rng)
             for batch in np.array_split(order, math.ceil(len(order) / GROUPS_PER_BATCH)):
                 batches.append(np.concatenate([members[group] for group in batch]))
     return batches
 
 
-def _neighbours_together(texts: list[str], rng: np.random.Generator) -> list[int]:
-    """The texts' positions, in runs of a random text and its nearest among those that are left."""
-    vectors = tfidf(count_matrix([hash_terms(words(text)) for text in texts]))
+def _neighbours_together(vectors: sparse.csr_array, rng: np.random.Generator) -> list[int]:
+    """The rows' positions, in runs of a random row and its nearest among those that are left."""
     by_term = vectors.T.tocsr()
-    is_left = np.ones(len(texts), bool)
+    is_left = np.ones(vectors.shape[0], bool)
     order: list[int] = []
-    for first in rng.permutation(len(texts)):
+    for first in rng.permutation(len(is_left)):
         if is_left[first]:
             left = np.flatnonzero(is_left)
             similarity = (vectors[[first]] @ by_term).toarray()[0]
@@ -94,13 +113,6 @@ def _neighbours_together(texts: list[str], rng: np.random.Generator) -> list[int
             is_left[run] = False
             order += run.tolist()
     return order
-
-
-def _vectors(encoder: SentenceEncoder, tokens: list[Tokens]) -> Tensor:
-    by_length = np.argsort([len(row.ids) for row in tokens], kind="stable")  # so that chunks need less padding
-    chunks = np.array_split(by_length, math.ceil(len(tokens) / TEXTS_PER_CHUNK))
-    outputs = torch.cat([encoder([tokens[index] for index in chunk]) for chunk in chunks])
-    return outputs[np.argsort(by_length)]
 
 
 def _loss(titles: Tensor, bodies: Tensor, groups: Tensor) -> Tensor:

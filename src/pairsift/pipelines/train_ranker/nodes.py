@@ -4,12 +4,14 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from pairsift.core.errors import PairsiftError
 from pairsift.core.markup import clean_report
 from pairsift.encoders.checkpoints import ENCODER
-from pairsift.features.prose import prose
+from pairsift.encoders.pretrained import TrainedNetwork
+from pairsift.features.prose import MAX_TOKENS, prose
 from pairsift.models.ranker import Ranker
 from pairsift.models.report_encoder import ReportEncoder, fit_bridge
 from pairsift.models.storage import bundled_ranker
@@ -21,7 +23,7 @@ from pairsift.readers.reports import reports_from
 from pairsift.readers.tables import load_tables
 from pairsift.readers.trackers import REPORTS
 from pairsift.runs.records import Summary
-from pairsift.scans.duplicates.examples import NOT_FEATURES, tracker_examples, with_some_hidden
+from pairsift.scans.duplicates.examples import NOT_FEATURES, tracker_examples, with_some_links_hidden
 from pairsift.scans.duplicates.history import in_filing_order, links
 from pairsift.scans.duplicates.options import DuplicateOptions, RankerOptions
 from pairsift.scans.duplicates.recall import ranking_metrics
@@ -61,13 +63,11 @@ def read_trackers(files: list[Path], options: ReadOptions) -> tuple[pd.DataFrame
 
 def prepare_ranker(texts: pd.DataFrame, options: DuplicateOptions, training: RankerOptions, seed: int) -> Ranker:
     """What training goes on from: the bundled ranker, or one that has only an encoder."""
-    from pairsift.models.report_tuning import tune_report_encoder
-
     if not (training.from_scratch or options.encoder):
         return bundled_ranker()
     encoder = ReportEncoder(options.encoder or ENCODER)
     if training.from_scratch:
-        encoder = ReportEncoder(tune_report_encoder(texts, encoder.english.checkpoint, seed))
+        encoder = ReportEncoder(_trained_encoder(texts, encoder.english.checkpoint, training, seed))
     if options.multilingual:
         titles = texts.sample(frac=1, random_state=seed).groupby("tracker").head(BRIDGE_TEXTS)["title"]
         encoder = ReportEncoder(encoder.english, fit_bridge(encoder.english, titles.map(prose).tolist()))
@@ -80,10 +80,13 @@ def label_report_candidates(
     """The examples of each tracker that has links. Reports without a link stay in, or the ranker would flag all."""
     tables = []
     earlier_queries = 0
+    largest = reports["tracker"].value_counts().max()
     for name, tracker in reports.groupby("tracker"):
         if len(links(in_filing_order(tracker))):
             examples = tracker_examples(tracker, judged, start.encoder, options.candidates, seed)
-            tables.append(examples.assign(tracker=name, query=examples["query"] + earlier_queries))
+            # Or the large trackers would decide every score, and those in a small one would be too low.
+            weight = examples["weight"] * np.cbrt(largest / len(tracker))
+            tables.append(examples.assign(tracker=name, weight=weight, query=examples["query"] + earlier_queries))
             earlier_queries += examples["query"].nunique()
     if not tables:
         raise PairsiftError("A ranker needs links between the reports of one tracker, and all these join two.")
@@ -108,7 +111,18 @@ def fit_on_all_trackers(examples: pd.DataFrame, start: Ranker, seed: int) -> Ran
     from pairsift.models.ranker_training import fit_ranker
 
     features = examples.columns.drop(NOT_FEATURES).tolist()
-    return fit_ranker(start, with_some_hidden(examples, seed), features, seed)
+    return fit_ranker(start, with_some_links_hidden(examples, seed), features, seed)
+
+
+def _trained_encoder(texts: pd.DataFrame, checkpoint: str, training: RankerOptions, seed: int) -> TrainedNetwork:
+    from pairsift.models.report_distilling import distil_report_encoder
+    from pairsift.models.report_tuning import as_prose, tune_report_encoder
+
+    texts = as_prose(texts)
+    encoder = tune_report_encoder(texts, checkpoint, seed)
+    if training.layers and training.layers < len(encoder.layers):
+        encoder = distil_report_encoder(encoder, texts, training.layers, training.epochs, seed)
+    return TrainedNetwork.of(encoder, "encoder", MAX_TOKENS)
 
 
 def _held_out_parts(

@@ -9,7 +9,12 @@ import pandas as pd
 from pairsift.models.report_encoder import ReportEncoder
 from pairsift.scans.duplicates.history import duplicated_before, in_filing_order, is_linked, joined_groups, links
 from pairsift.scans.duplicates.index import Index
-from pairsift.scans.duplicates.planting import sample_tracker, with_planted_reports
+from pairsift.scans.duplicates.planting import (
+    sample_tracker,
+    with_drawn_closing_dates,
+    with_planted_reports,
+    without_outcomes,
+)
 from pairsift.scans.duplicates.profiles import profile_reports
 from pairsift.scans.duplicates.search import Queries
 
@@ -36,6 +41,8 @@ class Kind(NamedTuple):
 
 KINDS = {
     "filed": Kind(1, 1),  # a report as it was filed
+    "read": Kind(1, 0),  # one without a link, whose best candidate somebody has read: an easy case for a ranking
+    "redated": Kind(0.4, 0.4),  # the tracker without its closing dates, or with drawn ones if it has none
     "line": Kind(0.7, 0.3, 0.5),  # its title, typed as a query
     "titles": Kind(0.3, 0),  # the tracker without its descriptions
     "planted": Kind(1.5, 0),  # copies and look-alikes
@@ -59,9 +66,13 @@ def tracker_examples(
     index = Index.of(history, encoder)
     filed = _with_judged(_filed(index, count, rng, MOST_UNLINKED), index, judged, count)
     filed = filed.assign(linked=is_linked(filed, known), duplicated_before=duplicated_before(filed, known))
+    is_only_read = filed.groupby("newer")["certain"].transform("any") & ~filed["newer"].isin(known["newer"])
+    redated = without_outcomes(history) if history["closed"].notna().any() else with_drawn_closing_dates(history, rng)
     planted = Index.of(with_planted_reports(history, rng), encoder)
     parts = [
-        ("filed", filed),
+        ("filed", filed[~is_only_read]),
+        ("read", filed[is_only_read]),
+        ("redated", _filed(replace(index, history=redated), count, rng, MOST_UNLINKED // 4)),
         ("line", _lines(index, encoder, count, rng)),
         ("titles", _filed(Index.of(history.assign(body=""), encoder), count, rng, MOST_UNLINKED // 4)),
         ("planted", _labelled(planted, np.flatnonzero(planted.history["source"] >= 0), count)),
@@ -80,14 +91,11 @@ def tracker_examples(
     return table.assign(query=table.groupby(["query", "newer"], sort=False).ngroup())
 
 
-def with_some_hidden(examples: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Many exports have no links or no closing dates, so some queries are learnt without each."""
-    rng = np.random.default_rng(seed)
+def with_some_links_hidden(examples: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Many exports have no links, so half of the queries are learnt without those of earlier reports."""
     queries = examples["query"].to_numpy()
-    for feature, share_shown in {"duplicated_before": 0.5, "closed": 0.8}.items():
-        is_shown = rng.random(queries.max() + 1) < share_shown
-        examples = examples.assign(**{feature: examples[feature] * is_shown[queries]})
-    return examples
+    is_shown = np.random.default_rng(seed).random(queries.max() + 1) < 0.5
+    return examples.assign(duplicated_before=examples["duplicated_before"] * is_shown[queries])
 
 
 def _filed(index: Index, count: int, rng: np.random.Generator, most_unlinked: int) -> pd.DataFrame:

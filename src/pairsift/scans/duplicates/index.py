@@ -66,7 +66,7 @@ class Index:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.profiles, self.statistics, self.history["tracker"].factorize()[0])
+        return Search(self.profiles, self.statistics, self.history["tracker"].factorize()[0], self.closing_days)
 
     @cached_property
     def closing_days(self) -> np.ndarray:
@@ -94,6 +94,8 @@ class Index:
         features = compare(Weighted(queries.profiles, statistics), weighted_older, query, older_rows)
         days_apart = (queries.day[query] - self.history["day"].to_numpy()[older]).clip(min=0)
         was_closed = (self.closing_days[older] < queries.as_of[query]).astype(float)
+        # Against the query's other candidates, so that it says nothing where all are open or no state is known.
+        closed = was_closed - pd.Series(was_closed).groupby(query).transform("mean").to_numpy()
         features |= {
             "hours": np.log1p(24 * days_apart),
             "days": np.log1p(days_apart),
@@ -101,8 +103,8 @@ class Index:
             "reports_between": np.log(queries.position[query] - older + GAP_OFFSET),
             "tracker_size": np.full(len(query), np.log(statistics.reports + GAP_OFFSET)),
             "typed_line": features["title_only"] & queries.is_typed,
-            # Against the query's other candidates, so that it says nothing where all are open or no state is known.
-            "closed": was_closed - pd.Series(was_closed).groupby(query).transform("mean").to_numpy(),
+            "closed": closed,
+            "closed_by_age": closed * np.log1p(days_apart),  # age says less of a report that is still open
         }
         columns = {name: values.astype(np.float32) for name, values in features.items()}
         return pd.DataFrame({"newer": queries.position[query], "older": older, **columns})

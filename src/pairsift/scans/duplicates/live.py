@@ -105,7 +105,7 @@ class LiveIndex:
         return live
 
     def _use(self, index: Index, adaptations: list[Adaptation]) -> None:
-        _ = index.search, index.closing_days  # made now, so that no query waits for them
+        _ = index.search  # made now, so that no query waits for it
         self._roots = Roots(index.history, self._scoring.usable_links(index.history, index.links))
         self._teaching_reports = len(self._scoring.teaching_reports(index))
         self._index, self._adaptations = index, adaptations

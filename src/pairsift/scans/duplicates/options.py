@@ -11,6 +11,10 @@ class RankerOptions(Options):
     from_scratch: bool = Field(
         False, description="Tune an encoder and fit new weights, instead of going on from the bundled ranker."
     )
+    layers: int | None = Field(
+        3, ge=1, description="With `from_scratch`, the encoder's lowest layers that learn to stand in for all of it."
+    )
+    epochs: int = Field(8, ge=1, description="Passes over the reports in which those layers learn.")
 
 
 class DuplicateOptions(Options):

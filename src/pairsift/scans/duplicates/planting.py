@@ -1,4 +1,4 @@
-"""Trackers for training, made from a real one: smaller, or with copies and look-alikes whose truth is known."""
+"""Trackers for training, made from a real one: smaller, with other closing dates, or with copies and look-alikes."""
 
 import re
 
@@ -10,6 +10,9 @@ from pairsift.scans.duplicates import clues
 LINKED_SHARE = 0.05  # of a sample's reports have their original in it
 REPORTS_PER_PLANTING = 60
 MOST_PLANTINGS = 40
+MEDIAN_DAYS_OPEN = 30
+DAYS_OPEN_SPREAD = 2.5  # the standard deviation of their logarithm
+OPEN_WHEN_REPEATED = 0.8  # an assumption: most faults are met again only until they are fixed
 _WORD = re.compile(r"[A-Za-z]{4,}")
 
 
@@ -22,7 +25,21 @@ def sample_tracker(history: pd.DataFrame, size: int, rng: np.random.Generator) -
     sample = pd.concat([linked, others])
     # With its old dates, each duplicate would come straight after its original.
     days = rng.uniform(0, len(sample) * 10 ** rng.uniform(-0.5, 1), len(sample))
-    return sample.assign(day=days, closed=pd.NaT, status="", resolution="").astype({"closed": history["closed"].dtype})
+    return without_outcomes(sample.assign(day=days))
+
+
+def without_outcomes(history: pd.DataFrame) -> pd.DataFrame:
+    """The reports as an export has them that does not say which were closed."""
+    return history.assign(closed=pd.NaT, status="", resolution="").astype({"closed": history["closed"].dtype})
+
+
+def with_drawn_closing_dates(history: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Each report stays open for a random time. For most that have duplicates, it starts when the last is filed."""
+    last_of_group = history.groupby("group")["created"].transform("max")
+    start = last_of_group.where(rng.random(len(history)) < OPEN_WHEN_REPEATED, history["created"])
+    days_open = rng.lognormal(np.log(MEDIAN_DAYS_OPEN), DAYS_OPEN_SPREAD, len(history))
+    closed = start + pd.to_timedelta(days_open.clip(max=history["day"].max()), unit="D")
+    return without_outcomes(history).assign(closed=closed)
 
 
 def with_planted_reports(history: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

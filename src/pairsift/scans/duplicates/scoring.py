@@ -22,7 +22,7 @@ from pairsift.scans.duplicates.roots import NO_REPORT, Roots
 from pairsift.scans.scores import model_probabilities
 
 QUERIES_PER_BLOCK = 1024
-RELATED_TO_A_LINE = 0.05  # one line says so little that even a report on something else scores a few hundredths
+RELATED_TO_A_LINE = 0.1  # one line says so little that even a report on something else scores several hundredths
 Model = Ranker | Classifier | None  # a pair model scores the bundled ranker's best candidates again
 
 

@@ -1,4 +1,4 @@
-"""Each query's nearest earlier reports, by shared rare words, sentence vectors and recency."""
+"""Each query's nearest earlier reports, by shared rare words, sentence vectors, recency and whether they were open."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from pairsift.scans.duplicates.profiles import Profiles
 from pairsift.scans.duplicates.statistics import Statistics
 
 RECENCY = 0.04  # the similarity that a candidate loses each time the reports filed since it grow by a factor of e
+CLOSED = 2 * RECENCY  # and what it loses if it was closed by then, or old reports would crowd out the open ones
 GAP_OFFSET = 10  # added to the reports filed in between, so that the last few count as about equally recent
 COMMON_FROM = 1000  # a word in more reports than this, and in more than a tenth, slows the search and says little
 ANY_TRACKER = -1
@@ -48,9 +49,12 @@ class Candidates(NamedTuple):
 class Search:
     """An exact search among reports in filing order. `trackers` numbers the tracker of each."""
 
-    def __init__(self, profiles: Profiles, statistics: Statistics, trackers: np.ndarray) -> None:
+    def __init__(
+        self, profiles: Profiles, statistics: Statistics, trackers: np.ndarray, closing_days: np.ndarray
+    ) -> None:
         self.statistics = statistics
         self.trackers = trackers
+        self.closing_days = closing_days
         self.vectors = profiles.vectors
         self.words = statistics.tfidf(profiles, "words")
         self.reports_by_word = self.words.T.tocsr()
@@ -65,8 +69,9 @@ class Search:
         return Candidates.of(found)
 
     def best(self, reports: np.ndarray, similarities: np.ndarray, queries: Queries, row: int, count: int) -> np.ndarray:
-        """The best `count` of some earlier `reports` for the query in `row`, once their age is counted."""
+        """The best `count` of some earlier `reports` for the query in `row`, once their age and state count."""
         scores = similarities - self._age_penalty[queries.position[row] - reports]
+        scores[self.closing_days[reports] < queries.as_of[row]] -= CLOSED
         if queries.tracker[row] != ANY_TRACKER:
             scores[self.trackers[reports] != queries.tracker[row]] = -np.inf
         best = np.argpartition(scores, -count)[-count:] if len(reports) > count else np.arange(len(reports))
