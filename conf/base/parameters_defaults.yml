@@ -288,7 +288,7 @@
 #   answer_tokens: 16000  # The most tokens in one answer, reasoning included
 #   weight: 0.9  # Its share of a pair's score; the rest is the local model's
 #   trust: null  # How much of that share it gets; unset, as far as it agrees with the local model
-#   unsure_from: 0.1  # Duplicates: the local model's doubt from which to ask; 0 for all
+#   unsure_from: 0.08  # Duplicates: the local model's doubt from which to ask; 0 for all
 #   temperature: null  # Unset, the server's own
 #   send_schema: true  # Send the answer's JSON schema, which a few servers refuse
 #   parallel: 4  # Requests under way at one time

@@ -28,7 +28,7 @@ class LlmOptions(Options):
         None, ge=0, le=1, description="How much of that share it gets; unset, as far as it agrees with the local model"
     )
     unsure_from: float = Field(
-        0.1, ge=0, description="Duplicates: the local model's doubt from which to ask; 0 for all"
+        0.08, ge=0, description="Duplicates: the local model's doubt from which to ask; 0 for all"
     )
     temperature: float | None = Field(None, ge=0, le=2, description="Unset, the server's own")
     send_schema: bool = Field(True, description="Send the answer's JSON schema, which a few servers refuse")
