@@ -49,7 +49,7 @@ def praise(data: Path, seed: int) -> dict[str, object]:
     texts = reviews.loc[reviews["rating"].astype(int) == 5, "text"].tolist()[1::2]  # the others set the odds
     found = tagged_problems(texts, chosen_tagger(TAGGER), TAGGER)
     with_pair = found.loc[found["action"] != "", "row"]
-    sample = found[found["main"]].sample(SAMPLED_PRAISE, random_state=seed)
+    sample = found[found["main"]].sample(frac=1, random_state=seed).head(SAMPLED_PRAISE)
     return {
         "reviews": len(texts),
         "with_problem": found["row"].nunique(),
