@@ -57,7 +57,7 @@ def _excerpts(bodies: list[str], rng: np.random.Generator) -> list[str]:
     for body in bodies:
         words = body.split()
         for shortest, longest in EXCERPT_WORDS:
-            length = min(rng.integers(shortest, longest), len(words))
+            length = min(int(rng.integers(shortest, longest)), len(words))
             start = rng.integers(len(words) - length + 1)
             excerpts.append(" ".join(words[start : start + length]))
     return list(dict.fromkeys(excerpts))
