@@ -60,7 +60,7 @@
 #   light: true  # Freeze the word embeddings and skip attention dropout, for speed
 #   frozen_share: 0.5  # Share of the layers, from the lowest, left untrained
 #   both_orders: false  # Average an unordered pair's scores over both orders
-#   swap_texts: true  # Train on an unordered pair in a random order in each epoch
+#   swap_texts: false  # Train on an unordered pair in a random order in each epoch
 #   adapter_rank: null  # Train a low-rank adapter, and save only that
 #   keep_frozen_outputs: false  # Keep the frozen layers' outputs in the cache for later runs, at 50 to 150 kB a pair
 

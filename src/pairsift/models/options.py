@@ -35,7 +35,7 @@ class CrossEncoderOptions(ClassifierSchedule):
     light: bool = Field(True, description="Freeze the word embeddings and skip attention dropout, for speed")
     frozen_share: float = Field(0.5, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
     both_orders: bool = Field(False, description="Average an unordered pair's scores over both orders")
-    swap_texts: bool = Field(True, description="Train on an unordered pair in a random order in each epoch")
+    swap_texts: bool = Field(False, description="Train on an unordered pair in a random order in each epoch")
     adapter_rank: int | None = Field(None, ge=1, description="Train a low-rank adapter, and save only that")
     keep_frozen_outputs: bool = Field(
         False, description="Keep the frozen layers' outputs in the cache for later runs, at 50 to 150 kB a pair"
@@ -46,7 +46,6 @@ class ScreenOptions(CrossEncoderOptions):
     checkpoint: str = Field(SMALL_INFERENCE, description="The small network that reads every pair")
     max_tokens: int = Field(320, ge=8, description="Tokens read of a pair")
     frozen_share: float = Field(0.34, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
-    swap_texts: bool = Field(False, description="Train on an unordered pair in a random order in each epoch")
     adapter_rank: int | None = Field(16, ge=1, description="Train a low-rank adapter, and save only that")
     epochs: int = Field(1, ge=1, description="Most passes over the training rows")
     learning_rate: float = Field(1e-3, gt=0, description="Peak learning rate")

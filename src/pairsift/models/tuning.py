@@ -33,7 +33,7 @@ def fine_tune(
         return network.tokenizer.tokenize(text_pairs(rows), options.max_tokens)
 
     orders = [tokens(train)]
-    if options.swap_texts and not scorer.task.ordered:
+    if (options.swap_texts or options.both_orders) and not scorer.task.ordered:
         orders.append(tokens(swapped(train)))
     stopping_rows = tokens(stopping) if options.epochs > 1 else []  # one epoch leaves nothing to choose
     is_read_again = options.keep_frozen_outputs or options.epochs > len(orders)
