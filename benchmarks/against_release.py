@@ -21,7 +21,7 @@ def scanned_rows(job: str, data: Path) -> pd.DataFrame:
         requirements = pd.read_csv(data / "requirements/pure_requirements.csv")
         return requirements.query("document == 'elsfork.pdf'")[["text"]]
     if job == "duplicates":
-        return pd.read_parquet(data / "duplicates/jira_zookeeper.parquet")
+        return pd.read_parquet(data / "duplicates/jira_hdfs.parquet")
     return pd.read_parquet(data / "reviews/low_star_reviews.parquet")[::20]
 
 

@@ -18,7 +18,7 @@ from pairsift.models.storage import BUNDLED, load_model
 from pairsift.readers.options import ReadOptions
 from pairsift.readers.reports import read_reports
 
-TRACKER = "duplicates/jira_yarn.parquet"  # the bundled encoder has not been trained on it
+TRACKER = "duplicates/jira_yarn.parquet"  # the bundled encoder has seen its reports, but not its links
 REPORTS = 1000
 NEAREST = 10
 INT8_TOKENS = 128  # half of the checkpoint's own limit, in the peers' favour
