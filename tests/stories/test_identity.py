@@ -54,9 +54,9 @@ def test_a_few_new_reviews_do_not_make_every_other_problem_gone(folder, scan_of,
 
 
 def test_a_group_that_an_action_joined_draws_its_like_without_the_old_reviews(reviews_of, scan_of, tmp_path):
-    first = reviews_of((5, "I upload > map crash"), (5, "I upload > sound crash"))
+    first = reviews_of((5, "I upload > map subtitles crash"), (5, "I upload > sound subtitles crash"))
     store.write_groups(scan_of(first)[1], tmp_path / store.GROUPS_FILE)
-    scan, _ = scan_of(reviews_of((4, "I upload > battery crash"), **NEXT_WEEK), known=known(tmp_path))
+    scan, _ = scan_of(reviews_of((4, "I upload > battery subtitles crash"), **NEXT_WEEK), known=known(tmp_path))
     assert scan.problems.group.tolist() == [1] * 4 and scan.changes.empty
 
 
@@ -110,7 +110,7 @@ def test_a_rerun_respects_a_persons_edits(first, second, folder, scan_of):
 
 
 def test_another_similarity_regroups_and_the_larger_part_keeps_the_number(reviews_of, scan_of):
-    table = reviews_of((4, "> map crash"), (5, "> it crashes"), (7, "> no sound"))
+    table = reviews_of((4, "> map subtitles crash"), (5, "> subtitles crash"), (7, "> no sound"))
     wide, groups = scan_of(table)
     narrow, _ = scan_of(table, known=groups, similarity=0.9)
     assert wide.listed.reviews.tolist() == [9, 7]

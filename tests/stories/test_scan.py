@@ -88,7 +88,7 @@ def test_a_known_name_is_used_only_if_the_reviewers_use_its_words(reviews_of, sc
 
 def test_like_problems_after_one_action_are_one_group(reviews_of, scan_of):
     def sizes(first_action, second_action):
-        told = (5, f"{first_action}> map crash"), (4, f"{second_action}> sound crash")
+        told = (5, f"{first_action}> map subtitles crash"), (4, f"{second_action}> sound subtitles crash")
         return scan_of(reviews_of(*told))[0].listed.reviews.tolist()
 
     assert sizes("I upload", "I upload a file") == [9]
