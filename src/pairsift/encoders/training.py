@@ -85,6 +85,13 @@ def run_network(network: Callable[[Sequence[Any]], Tensor], rows: Sequence[Any])
     return torch.cat(outputs).cpu().numpy()[original_order]
 
 
+def run_in_chunks(network: Callable[[Sequence[Any]], Tensor], rows: Sequence[Any], chunks: int) -> Tensor:
+    """The output for each row, with gradients. Rows of about one length go through the network together."""
+    by_length = np.argsort([len(row.ids) for row in rows], kind="stable")
+    outputs = [network([rows[index] for index in chunk]) for chunk in np.array_split(by_length, chunks)]
+    return torch.cat(outputs)[np.argsort(by_length)]
+
+
 def _backpropagation(
     fit: Fit, batch_loss: Callable[[Any], Tensor], batch_inputs: Callable[[np.ndarray], Inputs] | None
 ) -> Callable[[np.ndarray], Tensor]:

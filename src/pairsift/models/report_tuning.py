@@ -14,7 +14,7 @@ from pairsift.encoders.hardware import device, tokens_per_batch
 from pairsift.encoders.networks import SentenceEncoder, disable_dropout
 from pairsift.encoders.options import Schedule
 from pairsift.encoders.tokens import Tokens
-from pairsift.encoders.training import fit_network
+from pairsift.encoders.training import fit_network, run_in_chunks
 from pairsift.features.prose import prose
 from pairsift.features.terms import count_matrix, hash_terms, tfidf
 from pairsift.features.words import words
@@ -75,12 +75,9 @@ def adapted_encoder(checkpoint: str, rank: int, seed: int) -> SentenceEncoder:
 
 
 def vectors_of(encoder: SentenceEncoder, tokens: list[Tokens]) -> Tensor:
-    """The rows' vectors, with gradients. They go through the network in chunks of about one length."""
-    lengths = [len(row.ids) for row in tokens]
-    by_length = np.argsort(lengths, kind="stable")
-    chunks = np.array_split(by_length, math.ceil(len(tokens) * max(lengths) / tokens_per_batch()))
-    outputs = torch.cat([encoder([tokens[index] for index in chunk]) for chunk in chunks])
-    return outputs[np.argsort(by_length)]
+    """The rows' vectors, with gradients."""
+    longest = max(len(row.ids) for row in tokens)
+    return run_in_chunks(encoder, tokens, math.ceil(len(tokens) * longest / tokens_per_batch()))
 
 
 def report_batches(reports: pd.DataFrame, rng: np.random.Generator) -> list[np.ndarray]:

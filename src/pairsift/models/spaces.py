@@ -17,7 +17,7 @@ from pairsift.encoders.checkpoints import copy_checkpoint, fingerprint
 from pairsift.encoders.hardware import autocast, device
 from pairsift.encoders.pretrained import FrozenNetwork, TrainedNetwork, embed
 from pairsift.encoders.snapshots import History
-from pairsift.encoders.training import fit_network
+from pairsift.encoders.training import fit_network, run_in_chunks
 from pairsift.models.options import BiEncoderOptions, ContrastiveSchedule, TowerOptions
 from pairsift.models.scorer import Arrays, TrainingData
 from pairsift.storage.cache import code_version
@@ -125,11 +125,8 @@ class TunedSpace:
 
         def vectors(rows: pd.DataFrame) -> tuple[Tensor, Tensor]:
             tokens = [tokens_of[text] for text in [*rows["text_a"], *rows["text_b"]]]
-            by_length = np.argsort([len(row.ids) for row in tokens], kind="stable")
-            chunks = np.array_split(by_length, _chunk_count(len(tokens)))
             with autocast():
-                outputs = torch.cat([encoder([tokens[index] for index in chunk]) for chunk in chunks])
-            first, second = outputs[np.argsort(by_length)].chunk(2)
+                first, second = run_in_chunks(encoder, tokens, _chunk_count(len(tokens))).chunk(2)
             return first, second
 
         history = _fit_contrastively(encoder, vectors, positives, options, ("tuned", fingerprint(options.checkpoint)))
