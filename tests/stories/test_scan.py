@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -140,6 +141,15 @@ def test_only_a_recent_jump_that_goes_on_is_rising(releases, scan_of, crashes, e
     [jump] = scan.jumps.itertuples()
     assert (jump.first, jump.last, jump.state) == expected
     assert ('class="rise"' in stories_page(scan, READING)) == (jump.state == "rising")
+
+
+def test_a_rise_is_quoted_from_the_releases_in_which_it_rose(releases, reviews_of, scan_of):
+    earlier = reviews_of((1, UPLOAD), (1, "I upload a file > the app crashes"), version="2.8")
+    later = [reviews_of((12, f"> crash in {version}"), version=version) for version in ("2.10", "2.11")]
+    scan, _ = scan_of(releases(0, 0, 0, 0), earlier, *later)
+    assert "2.8" in scan.quotes.version[scan.quotes.group == scan.jumps.group.item()].tolist()
+    rise, _, _ = stories_page(scan, READING).partition("Problems told most")
+    assert sorted(re.findall(r"<small>([\d.]+),", rise)) == ["2.10", "2.11"]
 
 
 def test_a_short_export_without_versions_is_compared_by_week(releases, scan_of):

@@ -38,6 +38,7 @@ class _Row:
     slices: list[tuple[int, int]]  # each slice in which it is told, with its reviews there
     trend: Trend | None
     jump: Jump | None
+    jump_quotes: list[_Quote]
     change: str | None  # since the last scan
 
 
@@ -71,6 +72,7 @@ def _rows(scan: StoryScan) -> dict[int, _Row]:
     actions, quotes, slices = _by_group(scan.actions), _by_group(scan.quotes), _by_group(scan.slice_counts)
     trend_of = trends(scan.listed, scan.bars, scan.bar_counts)
     jumps = {jump.group: Jump(*jump) for jump in scan.jumps.itertuples(index=False)}
+    jump_quotes = _by_group(scan.jump_quotes)
     changes = scan.changes.set_index("group")["change"].to_dict()
     return {
         row.group: _Row(
@@ -81,6 +83,7 @@ def _rows(scan: StoryScan) -> dict[int, _Row]:
             slices=[(each.slice, each.reviews) for each in slices[row.group]],
             trend=trend_of.get(row.group),
             jump=jumps.get(row.group),
+            jump_quotes=[_quote(each) for each in jump_quotes[row.group]],
             change=changes.get(row.group),
         )
         for row in scan.listed.itertuples(index=False)

@@ -16,7 +16,7 @@ from pairsift.scans.stories.mentions import Mentions, with_blanks
 from pairsift.scans.stories.naming import centrality
 from pairsift.scans.stories.options import StoryOptions
 from pairsift.scans.stories.quoting import excerpt
-from pairsift.scans.stories.trends import bar_totals, find_jumps, with_periods
+from pairsift.scans.stories.trends import bar_totals, during_jumps, find_jumps, with_periods
 
 STORY_COLUMNS = [*REVIEW_COLUMNS, "action", "problem", "score", "group"]
 PROBLEM_COLUMNS = [*REVIEW_COLUMNS, "action", "problem", "group", "name", "main"]
@@ -39,6 +39,7 @@ class StoryScan:
     bars: pd.DataFrame  # app, bar, by, first, last, total
     bar_counts: pd.DataFrame  # group, bar, reviews
     jumps: pd.DataFrame  # the fields of `Jump`
+    jump_quotes: pd.DataFrame  # as `quotes`, from the reviews that each jump counts
     changes: pd.DataFrame  # group, change, reviews, total, reviews_before, total_before, app, name
     dismissed: pd.DataFrame  # group, app, name, vague, reviews
     funnel: dict[str, int]
@@ -84,6 +85,7 @@ def rank_problems(
         bars=bar_totals(periods),
         bar_counts=_counts(told_of_listed, periods["bar"]),
         jumps=jumps,
+        jump_quotes=_quotes(during_jumps(told, periods, jumps), reviews, options.quotes),
         changes=changes,
         dismissed=ranked[ranked["dismissed"]].drop(columns="dismissed"),
         funnel=mentions.funnel | {"problem_groups": int((~shown["vague"]).sum()), "scans": scans},

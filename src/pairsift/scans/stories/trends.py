@@ -76,6 +76,18 @@ def find_jumps(told: pd.DataFrame, periods: pd.DataFrame, options: StoryOptions)
     return table[adjusted <= options.false_alarms].sort_values("p_value", kind="stable", ignore_index=True)
 
 
+def during_jumps(told: pd.DataFrame, periods: pd.DataFrame, jumps: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `told` that lie between the first and the last period of their group's jump, in the same order."""
+    dated = told[told["group"].isin(jumps["group"])].join(periods[["period", "order"]], on="row", how="inner")
+    dated = dated.join(jumps.set_index("group")[["first", "last"]], on="group")
+    # A jump begins and ends in periods in which its group is told.
+    first, last = (
+        dated["order"].where(dated["period"] == dated[end]).groupby(dated["group"]).transform("max")
+        for end in ("first", "last")
+    )
+    return told[told.index.isin(dated.index[dated["order"].between(first, last)])]
+
+
 def chance_of_so_many(
     reviews: np.ndarray, total: np.ndarray, others: np.ndarray, other_total: np.ndarray
 ) -> np.ndarray:
