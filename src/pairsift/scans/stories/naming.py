@@ -35,6 +35,9 @@ LENGTH_PENALTY = 0.004  # for each character past SHORT_NAME
 MISSING_WORD_PENALTY = 0.06  # for each word short of three, since "battery life" is a topic and no complaint
 FOREIGN_PENALTY = 0.25
 VAGUENESS_PENALTY = 0.3
+BEST_FIT = 1  # of a specific phrase at the very centre of its group
+
+Title = tuple[str, str]  # an app, and a name in lower case that one of its groups has
 
 
 def name_groups(
@@ -50,17 +53,16 @@ def name_groups(
     centres = unit(centroids(vectors, positions))
     mentions = mentions.assign(position=positions, centrality=centrality(vectors, centres, positions))
     shares = _word_shares(mentions[mentions["english"]])
-    candidates = pd.concat([_own_phrases(mentions, shares), _known_names(centres, shares, encoder)], ignore_index=True)
+    own = _own_phrases(mentions, shares).assign(known=False)
+    known = _known_names(centres, shares, encoder).assign(known=True)
+    candidates = pd.concat([own, known], ignore_index=True)
+    candidates["group"] = numbers[candidates["position"]]
+    candidates["app"] = candidates["group"].map(mentions.groupby("group")["app"].first())
+    candidates["title"] = [shortened(name[:1].upper() + name[1:], LONGEST_NAME) for name in candidates["name"].tolist()]
 
-    has_rivals = candidates.duplicated("position", keep=False)
-    rivals = candidates[has_rivals]
-    inputs = [alone(name) if english else name for name, english in zip(rivals["name"], rivals["english"], strict=True)]
-    read_alone = encoder.vectors(inputs, rivals["english"].to_numpy(bool))
-    vagueness = 1 - encoder.kinds(read_alone)["specific"].to_numpy()
-    fit = centrality(read_alone, centres, rivals["position"].to_numpy()) - VAGUENESS_PENALTY * vagueness
-    candidates.loc[has_rivals, "merit"] += fit
-
-    named = _distinct_names(candidates.assign(group=numbers[candidates["position"]]), mentions, others)
+    taken = {(group.app, group.name.lower()) for group in others}
+    candidates["merit"] += _fits(candidates, centres, encoder, taken)
+    named = _distinct_names(candidates, taken)
     return named | {group: _with_action(named[group], action) for group, action in _usual_actions(mentions, encoder)}
 
 
@@ -132,16 +134,42 @@ def _coverage(name: str, common: dict[str, float]) -> float:
     return sum(COVERAGE_BONUS * common[word] if word in common else -RARE_WORD_PENALTY for word in topic_words(name))
 
 
-def _distinct_names(candidates: pd.DataFrame, mentions: pd.DataFrame, others: Iterable[Group]) -> dict[int, str]:
-    """Each group's best name that its app does not use yet, if it has one. Lower numbers choose first."""
-    apps = mentions.groupby("group")["app"].first().to_dict()
-    taken = {(group.app, group.name.lower()) for group in others}
+def _fits(candidates: pd.DataFrame, centres: np.ndarray, encoder: ProblemEncoder, taken: set[Title]) -> pd.Series:
+    """Each candidate's `_fit`, or 0 for one that the encoder need not read, since it has no rival or cannot win.
+
+    The favourites are read first: a group's most promising phrase, and its nearest known name.
+    """
+    titles = pd.Series(zip(candidates["app"], candidates["title"].map(str.lower), strict=True))
+    is_free = (candidates["group"].groupby(titles).transform("nunique") == 1) & ~titles.isin(taken)
+    rivals = candidates.assign(free=is_free)[candidates.duplicated("group", keep=False)]
+    is_favourite = ~rivals.duplicated(["group", "known"])
+    favourites, rest = rivals[is_favourite], rivals[~is_favourite]
+    fits = _fit(favourites, centres, encoder)
+
+    # A favourite that another group may take rules nothing out.
+    to_beat = (favourites["merit"] + fits).where(favourites["free"], -np.inf).groupby(favourites["group"]).max()
+    contenders = rest[rest["merit"] + BEST_FIT >= rest["group"].map(to_beat)]
+    return pd.concat([fits, _fit(contenders, centres, encoder)]).reindex(candidates.index, fill_value=0)
+
+
+def _fit(phrases: pd.DataFrame, centres: np.ndarray, encoder: ProblemEncoder) -> pd.Series:
+    """Each phrase's cosine with its group's centre when it is read alone, less a penalty for vagueness."""
+    is_english = phrases["english"].to_numpy(bool)
+    inputs = [alone(name) if english else name for name, english in zip(phrases["name"], is_english, strict=True)]
+    read_alone = encoder.vectors(inputs, is_english)
+    vagueness = 1 - encoder.kinds(read_alone)["specific"].to_numpy()
+    closeness = centrality(read_alone, centres, phrases["position"].to_numpy())
+    return pd.Series(closeness - VAGUENESS_PENALTY * vagueness, phrases.index)
+
+
+def _distinct_names(candidates: pd.DataFrame, taken: set[Title]) -> dict[int, str]:
+    """Each group's best title that its app does not use yet, if it has one. Lower numbers choose first."""
+    taken = set(taken)
     best_first = candidates.sort_values(["merit", "name"], ascending=[False, True])
     named = {}
-    for group, phrases in best_first.groupby("group")["name"].agg(list).items():
-        names = [shortened(phrase[:1].upper() + phrase[1:], LONGEST_NAME) for phrase in phrases]
-        named[group] = next((name for name in names if (apps[group], name.lower()) not in taken), names[0])
-        taken.add((apps[group], named[group].lower()))
+    for (group, app), titles in best_first.groupby(["group", "app"])["title"].agg(list).items():
+        named[group] = next((title for title in titles if (app, title.lower()) not in taken), titles[0])
+        taken.add((app, named[group].lower()))
     return named
 
 
