@@ -52,11 +52,9 @@ class SourceTree:
         self.data_files = [file for file in files if file.suffix not in (".py", ".pyc", ".md")]
         sources = {self._module_name(file): file for file in files if file.suffix == ".py"}
         self.folders = {name: file.parent for name, file in sources.items()}
-        # Parsing every module would slow each run, so outlines are kept in the cache.
-        key = ("outline", sys.version, file_digest(Path(__file__)))
-        texts = [file.read_text(encoding="utf-8") for file in sources.values()]
-        outlines = cached_map(key, texts, lambda missing: [_outline(_parse(text)) for text in missing], JSON)
-        self.outlines: dict[str, Outline] = dict(zip(sources, outlines, strict=True))
+        self.texts = {name: file.read_text(encoding="utf-8") for name, file in sources.items()}
+        self.outlines: dict[str, Outline] = {}  # of the modules that a node has been found to import
+        self._cache_key = ("outline", sys.version, file_digest(Path(__file__)))
         self._file_digest = functools.cache(file_digest)
 
     def function_digest(self, file: Path, name: str) -> str:
@@ -75,22 +73,30 @@ class SourceTree:
 
     def _imported(self, outline: Outline) -> set[str]:
         found: set[str] = set()
-        waiting = list(outline["imports"])
-        while waiting:
-            for module in self._modules_meant(waiting.pop()) - found:
-                found.add(module)
-                waiting += self.outlines[module]["imports"]
+        names = outline["imports"]
+        while modules := {module for name in names for module in self._modules_meant(name)} - found:
+            self._add_outlines(sorted(modules - self.outlines.keys()))
+            found |= modules
+            names = [name for module in modules for name in self.outlines[module]["imports"]]
         return found
+
+    def _add_outlines(self, modules: list[str]) -> None:
+        """Parsing the modules would slow each run, so outlines are kept in the cache."""
+        if not modules:
+            return
+        texts = [self.texts[module] for module in modules]
+        outlines = cached_map(self._cache_key, texts, lambda missing: map(_outline, map(_parse, missing)), JSON)
+        self.outlines.update(zip(modules, outlines, strict=True))
 
     def _modules_meant(self, name: str) -> set[str]:
         """The module of that name, or else the one that holds the name."""
         holder, _, last = name.rpartition(".")
-        if name in self.outlines:
+        if name in self.texts:
             return {name}
         if last == "*":
-            return {module for module in self.outlines if module.startswith(f"{holder}.")}
+            return {module for module in self.texts if module.startswith(f"{holder}.")}
         # The package's own `__init__` imports everything, and a logger's name looks like an import from it.
-        return {holder} if holder in self.outlines and holder != self.root.name else set()
+        return {holder} if holder in self.texts and holder != self.root.name else set()
 
     def _bundled(self, folder: Path, outline: Outline) -> set[Path]:
         """The data that a module in `folder` could open: any in its own subpackage, and any that its strings name."""
