@@ -46,6 +46,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     needs = [job.replace("make_run", "train-stories") for job in arguments.only]
+    if "stories" in needs:
+        needs.append("languages")  # a few of the reviews are not in English
     subprocess.run([sys.executable, "-m", "pairsift.prefetch", *needs], check=True)
     for job in arguments.only:
         old, new = (usage_of(job, arguments.data, checkout) for checkout in (arguments.release.resolve(), ROOT))
