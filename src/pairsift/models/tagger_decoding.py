@@ -23,6 +23,8 @@ _MOST_SENTENCES_APART = 2
 _PLACES_ON_A_SIDE = (len(_DISTANCE_STEPS) + 1) * (_MOST_SENTENCES_APART + 1)
 PLACES = 1 + 2 * _PLACES_ON_A_SIDE
 
+Ends = tuple[np.ndarray, np.ndarray]  # as `Bounds.of_span` gives them, with the bonus for each word
+
 
 class Bounds(NamedTuple):
     """Logits that a word is a span's first, that it is its last, and that the span runs over it."""
@@ -114,8 +116,9 @@ def decode(words: Words, scores: WordScores, place_logits: np.ndarray) -> list[T
     `place_logits` has a column for each of `PLACES`, and two rows: one to choose an action, and one its outcome.
     """
     p_inside, p_main = expit(scores.in_problem), _softmax(scores.main)
-    problems = _problem_spans(np.maximum(p_inside, p_main), scores.problem_bounds)
-    choices = {problem: _action_of(problem, words, scores, place_logits[0]) for problem in problems}
+    problems = _problem_spans(np.maximum(p_inside, p_main), _ends(scores.problem_bounds))
+    action_ends = _ends(scores.action_bounds)
+    choices = {problem: _action_of(problem, words, scores, action_ends, place_logits[0]) for problem in problems}
     found = []
     for problem, (action, p_action) in choices.items():
         rivals = [other for other, (its_action, _) in choices.items() if set(its_action) & set(action)]
@@ -133,7 +136,7 @@ def decode(words: Words, scores: WordScores, place_logits: np.ndarray) -> list[T
     return found
 
 
-def _problem_spans(promise: np.ndarray, bounds: Bounds) -> list[range]:
+def _problem_spans(promise: np.ndarray, ends: Ends) -> list[range]:
     """Spans around the most promising words. One that grows into an earlier span only repeats it."""
     every_word = range(1, len(promise))
     is_untried = np.arange(len(promise)) > 0
@@ -142,14 +145,16 @@ def _problem_spans(promise: np.ndarray, bounds: Bounds) -> list[range]:
         anchor = int((promise * is_untried).argmax())
         if not is_untried[anchor] or (spans and promise[anchor] < LEAST_CONFIDENCE):
             break
-        span = _grown(anchor, bounds, every_word)
+        span = _grown(anchor, ends, every_word)
         is_untried[_at(span)] = False
         if all(span.stop <= other.start or other.stop <= span.start for other in spans):
             spans.append(span)
     return spans
 
 
-def _action_of(problem: range, words: Words, scores: WordScores, place_logits: np.ndarray) -> tuple[range, float]:
+def _action_of(
+    problem: range, words: Words, scores: WordScores, ends: Ends, place_logits: np.ndarray
+) -> tuple[range, float]:
     logits = (
         scores.action + scores.key @ scores.query[_at(problem)].mean(axis=0) + place_logits[_seen_from(problem, words)]
     )
@@ -160,7 +165,7 @@ def _action_of(problem: range, words: Words, scores: WordScores, place_logits: n
     if anchor == 0:
         return range(0), 0.0
     its_side = range(1, problem.start) if anchor < problem.start else range(problem.stop, len(logits))
-    action = _grown(anchor, scores.action_bounds, its_side)
+    action = _grown(anchor, ends, its_side)
     # Even a remedy or the company's deed can be the likeliest choice, so its words must also read as an action.
     p_is_action = expit(scores.in_action[_at(action)]).mean()
     return action, float(probabilities[_at(action)].sum() * p_is_action)
@@ -181,9 +186,13 @@ def _seen_from(span: range, words: Words) -> np.ndarray:
     return places(words.sentence, span[0], span[-1], words.sentence[span[0]], words.sentence[span[-1]])
 
 
-def _grown(anchor: int, bounds: Bounds, room: range) -> range:
+def _ends(bounds: Bounds) -> Ends:
+    return bounds._replace(inside=bounds.inside + WORD_BONUS).of_span()
+
+
+def _grown(anchor: int, ends: Ends, room: range) -> range:
     """The likeliest span within `room` that holds the anchor."""
-    as_first, as_last = bounds._replace(inside=bounds.inside + WORD_BONUS).of_span()
+    as_first, as_last = ends
     first = room.start + int(as_first[room.start : anchor + 1].argmax())
     last = anchor + int(as_last[anchor : room.stop].argmax())
     return range(first, last + 1)

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from pairsift.models.classifier import Classifier
@@ -20,12 +21,12 @@ def leading_actions(mentions: pd.DataFrame, encoder: ProblemEncoder) -> pd.DataF
     """Each `group`'s most told actions, as a typical wording in `action` with its number of distinct `reviews`."""
     stories = mentions[mentions["action"] != ""].sort_values("key", ignore_index=True)
     vectors = encoder.vectors(stories["action"].map(as_action).tolist())
-    stories = stories.assign(kind=0, typical=0.0)
+    kinds, typical = np.zeros(len(stories), int), np.zeros(len(stories))
     for rows in stories.groupby("group").indices.values():
-        kinds = cluster(vectors[rows], SAME_ACTION)
-        own_centres = centroids(vectors[rows], kinds)[kinds]
-        stories.loc[rows, "kind"] = kinds
-        stories.loc[rows, "typical"] = (vectors[rows] * own_centres).sum(axis=1)
+        kinds[rows] = cluster(vectors[rows], SAME_ACTION)
+        own_centres = centroids(vectors[rows], kinds[rows])[kinds[rows]]
+        typical[rows] = (vectors[rows] * own_centres).sum(axis=1)
+    stories = stories.assign(kind=kinds, typical=typical)
     stories["typical"] += SUBJECT_BONUS * stories["action"].str.match(SUBJECT.pattern)
     stories["typical"] -= LENGTH_PENALTY * stories["action"].str.len()
 

@@ -18,6 +18,8 @@ def keep_to_known_groups(members: pd.DataFrame, vectors: np.ndarray) -> np.ndarr
 
     `members` has the fresh `cluster`, the group that each is `placed` in or NO_GROUP, and whether that is `firm`.
     """
+    if (members["placed"] == NO_GROUP).all():
+        return members["cluster"].to_numpy()
     members = members.reset_index(drop=True)
     members["cluster_size"] = members.groupby("cluster")["cluster"].transform("size")
     firm, loose = members[members["firm"]], members[~members["firm"]]
