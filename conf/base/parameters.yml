@@ -65,7 +65,7 @@ presets:
       backward_translator: facebook/wmt19-de-en
       paraphraser: tuner007/pegasus_paraphrase
     cross_encoder:
-      {checkpoint: textattack/bert-base-uncased-MNLI, light: false, frozen_share: 0, swap_texts: true, learning_rate: 5.0e-5, batch_size: 32, epochs: 10, max_tokens: 128, negatives_per_positive: null}
+      {checkpoint: textattack/bert-base-uncased-MNLI, light: false, frozen_share: 0, mark_shared_tokens: false, swap_texts: true, learning_rate: 5.0e-5, batch_size: 32, epochs: 10, max_tokens: 128, negatives_per_positive: null}
     tasks:
       duplicates:
         cross_encoder: {batch_size: 8, epochs: 5, max_tokens: 512}
@@ -75,4 +75,4 @@ presets:
     denoise: {enabled: false}
     augment: {enabled: true, method: shuffle, case: I+II+III, rows: minority, guarded: false}
     cross_encoder:
-      {checkpoint: cross-encoder/nli-MiniLM2-L6-H768, frozen_share: 0, swap_texts: true, learning_rate: 5.0e-5, batch_size: 16, epochs: 4, patience: 1, max_tokens: 128}
+      {checkpoint: cross-encoder/nli-MiniLM2-L6-H768, frozen_share: 0, mark_shared_tokens: false, swap_texts: true, learning_rate: 5.0e-5, batch_size: 16, epochs: 4, patience: 1, max_tokens: 128}

@@ -49,8 +49,8 @@
 
 # cross_encoder:
 #   epochs: 4  # Most passes over the training rows
-#   batch_size: 32  # Rows per step
-#   learning_rate: 0.0001  # Peak learning rate
+#   batch_size: 16  # Rows per step
+#   learning_rate: 0.0002  # Peak learning rate
 #   weight_decay: 0.0  # AdamW's decay; 0 is plain Adam
 #   decay: true  # Warm the rate up, then lower it linearly
 #   patience: 2  # Epochs without a better validation loss before stopping; 0 runs all
@@ -58,7 +58,8 @@
 #   checkpoint: "sentence-transformers/all-MiniLM-L6-v2"  # Any Hugging Face encoder, by name or folder
 #   max_tokens: 128  # Tokens read of a pair
 #   light: true  # Freeze the word embeddings and skip attention dropout, for speed
-#   frozen_share: 0.5  # Share of the layers, from the lowest, left untrained
+#   frozen_share: 0.67  # Share of the layers, from the lowest, left untrained
+#   mark_shared_tokens: true  # Mark the tokens that both texts hold, for a checkpoint that has no head for pairs yet
 #   both_orders: false  # Average an unordered pair's scores over both orders
 #   swap_texts: false  # Train on an unordered pair in a random order in each epoch
 #   adapter_rank: null  # Train a low-rank adapter, and save only that
@@ -91,6 +92,7 @@
 #     max_tokens: 320  # Tokens read of a pair
 #     light: true  # Freeze the word embeddings and skip attention dropout, for speed
 #     frozen_share: 0.34  # Share of the layers, from the lowest, left untrained
+#     mark_shared_tokens: false  # Mark the tokens that both texts hold, for a checkpoint that has no head for pairs yet
 #     both_orders: false  # Average an unordered pair's scores over both orders
 #     swap_texts: false  # Train on an unordered pair in a random order in each epoch
 #     adapter_rank: 16  # Train a low-rank adapter, and save only that
@@ -108,6 +110,7 @@
 #     max_tokens: 320  # Tokens read of a pair
 #     light: true  # Freeze the word embeddings and skip attention dropout, for speed
 #     frozen_share: 0.5  # Share of the layers, from the lowest, left untrained
+#     mark_shared_tokens: false  # Mark the tokens that both texts hold, for a checkpoint that has no head for pairs yet
 #     both_orders: false  # Average an unordered pair's scores over both orders
 #     swap_texts: false  # Train on an unordered pair in a random order in each epoch
 #     adapter_rank: 12  # Train a low-rank adapter, and save only that

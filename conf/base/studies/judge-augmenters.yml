@@ -8,7 +8,7 @@ settings:
   denoise: {enabled: false}
   augment: {enabled: true, case: II, rows: minority, copies: 1}
   cross_encoder:
-    {checkpoint: cross-encoder/nli-deberta-v3-xsmall, adapter_rank: 16, learning_rate: 1.0e-3, epochs: 1, negatives_per_positive: 3}
+    {checkpoint: cross-encoder/nli-deberta-v3-xsmall, frozen_share: 0.5, adapter_rank: 16, batch_size: 32, learning_rate: 1.0e-3, epochs: 1, negatives_per_positive: 3}
 grid:
   technique:
     none: {augment.enabled: false}

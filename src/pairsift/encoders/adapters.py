@@ -51,7 +51,7 @@ def has_adapter(network: nn.Module) -> bool:
     return any(isinstance(module, AdaptedLinear) for module in network.modules())
 
 
-def save_adapter(network: nn.Module, base: str, labels: list[str], folder: Path) -> None:
+def save_adapter(network: nn.Module, base: str, labels: list[str], marks: bool, folder: Path) -> None:
     """Write the trained weights. A base on the hub is named with its revision, and one in a folder is copied."""
     folder.mkdir(parents=True)
     trained = {
@@ -61,13 +61,18 @@ def save_adapter(network: nn.Module, base: str, labels: list[str], folder: Path)
     is_folder = Path(whole(base)).is_dir()
     if is_folder:
         copy_checkpoint(base, folder / "base")
-    description = {"base": "base" if is_folder else pinned(base), "labels": labels}
+    description = {"base": "base" if is_folder else pinned(base), "labels": labels, "marks": marks}
     (folder / ADAPTER_DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
 
 
 def saved_labels(folder: Path) -> list[str]:
     """The labels that an adapter's head was trained for."""
     return json.loads((folder / ADAPTER_DESCRIPTION).read_bytes())["labels"]
+
+
+def was_trained_with_marks(folder: Path) -> bool:
+    """Whether an adapter expects marks on shared tokens."""
+    return json.loads((folder / ADAPTER_DESCRIPTION).read_bytes()).get("marks", False)
 
 
 @torch.no_grad()

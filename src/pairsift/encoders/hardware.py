@@ -72,6 +72,11 @@ def precision() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def needs_few_shapes() -> bool:
+    """Whether each new shape of batch has a cost: a GPU records a step for it, and bfloat16 builds kernels for it."""
+    return device().type == "cuda" or precision() == torch.bfloat16
+
+
 def tokens_per_batch() -> int:
     """For passes without gradients: enough to fill a GPU, or few enough to stay in the cores' caches."""
     return 16_384 if device().type == "cuda" else 1024 * min(torch.get_num_threads(), 8)

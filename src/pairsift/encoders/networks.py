@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ from pairsift.encoders.batching import pad
 from pairsift.encoders.checkpoints import adapter_base, checkpoint_folder, kept_layers
 from pairsift.encoders.deberta import narrow_relative_attention
 from pairsift.encoders.first_token import skip_unread_tokens
-from pairsift.encoders.hardware import device
+from pairsift.encoders.hardware import device, needs_few_shapes
+from pairsift.encoders.shared_tokens import add_marks, has_marks, has_room_for_marks
 from pairsift.encoders.tokens import TextFormat, TextTokenizer, Tokens
 
 # What an inference checkpoint already knows about each label.
@@ -39,7 +41,8 @@ class Network(nn.Module):
         positions = getattr(transformer.config, "max_position_embeddings", -1)  # -1 where there is no limit
         longest = min(tokenizer.model_max_length, positions if positions > 0 else 4096)
         uses_segments = "token_type_ids" in tokenizer.model_input_names
-        self.tokenizer = TextTokenizer(tokenizer.backend_tokenizer, TextFormat(prompt, longest, uses_segments))
+        text_format = TextFormat(prompt, longest, uses_segments, has_marks(transformer))
+        self.tokenizer = TextTokenizer(tokenizer.backend_tokenizer, text_format)
         if layers := kept_layers(checkpoint):
             self._keep_lowest(layers)
         narrow_relative_attention(transformer)
@@ -63,7 +66,7 @@ class Network(nn.Module):
     def save(self, folder: Path) -> None:
         """Write a checkpoint: an adapter if one was trained, and otherwise all the weights."""
         if adapters.has_adapter(self):
-            adapters.save_adapter(self, self.checkpoint, self.labels, folder)
+            adapters.save_adapter(self, self.checkpoint, self.labels, has_marks(self.transformer), folder)
         else:
             self._save_whole(folder)
 
@@ -79,7 +82,7 @@ class Network(nn.Module):
         if self.tokenizer.format.uses_segments:
             columns["token_type_ids"] = ([row.segments for row in batch], 0)
         left = self.source_tokenizer.padding_side == "left"
-        limit = self.tokenizer.format.max_tokens
+        limit = self._width_limit(batch)
         return {
             name: torch.from_numpy(pad(rows, filler, limit, left)).to(device())
             for name, (rows, filler) in columns.items()
@@ -91,6 +94,9 @@ class Network(nn.Module):
         for name, module in self.transformer.named_modules():
             if name.endswith(("attention.self.dropout", "attention.self.pos_dropout", "attn.dropout")):
                 disable_dropout(module)
+
+    def _width_limit(self, batch: Sequence[Tokens]) -> int:
+        return self.tokenizer.format.max_tokens
 
     def _keep_lowest(self, layers: int) -> None:
         if layers > len(self.layers):
@@ -135,9 +141,12 @@ class SentenceEncoder(Network):
 
 
 class PairNetwork(Network):
-    """Gives a logit for each of `labels` from two joined texts. Without `labels`, the checkpoint's own are kept."""
+    """Gives a logit for each of `labels` from two joined texts. Without `labels`, the checkpoint's own are kept.
 
-    def __init__(self, checkpoint: str, labels: Sequence[str] | None = None) -> None:
+    With `mark_shared_tokens`, a checkpoint that has no head for pairs yet marks them, if its architecture allows.
+    """
+
+    def __init__(self, checkpoint: str, labels: Sequence[str] | None = None, mark_shared_tokens: bool = False) -> None:
         folder, adapter_folders = _resolved(checkpoint)
         with _explaining(checkpoint):
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -149,6 +158,9 @@ class PairNetwork(Network):
             super().__init__(checkpoint, module, module, tokenizer)
             skip_unread_tokens(module)
             self.labels = [module.config.id2label[index].lower() for index in range(module.config.num_labels)]
+            has_head = not report["missing_keys"] or bool(adapter_folders)
+            if (mark_shared_tokens and not has_head) or any(map(adapters.was_trained_with_marks, adapter_folders)):
+                self._add_marks()
             for adapter in adapter_folders:
                 self._relabel(adapters.saved_labels(adapter))
                 adapters.merge_saved_adapter(self, adapter)
@@ -162,6 +174,14 @@ class PairNetwork(Network):
 
     def outputs(self, inputs: dict[str, Tensor]) -> Tensor:
         return self.module(**inputs).logits
+
+    def _width_limit(self, batch: Sequence[Tokens]) -> int:
+        return super()._width_limit(batch) if needs_few_shapes() else max(len(row.ids) for row in batch)
+
+    def _add_marks(self) -> None:
+        if self.tokenizer.format.uses_segments and has_room_for_marks(self.module):
+            add_marks(self.module)
+            self.tokenizer = replace(self.tokenizer, format=replace(self.tokenizer.format, marks_shared_tokens=True))
 
     def _relabel(self, labels: list[str]) -> None:
         """Give the last layer an output for each label, starting from the checkpoint's own where it has one."""

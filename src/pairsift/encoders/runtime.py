@@ -85,7 +85,16 @@ def thread_count() -> int:
 
 def runtime_identity(checkpoint: str, kind: Kind) -> str:
     """A digest of everything that decides a converted checkpoint's outputs, for cache keys."""
-    modules = ["adapters", "conversion", "deberta", "first_token", "networks", "quantization", "tokens"]
+    modules = [
+        "adapters",
+        "conversion",
+        "deberta",
+        "first_token",
+        "networks",
+        "quantization",
+        "shared_tokens",
+        "tokens",
+    ]
     if kind == "tokens":
         modules.append("token_encoder")
     code = code_version(*(f"encoders/{module}.py" for module in modules))

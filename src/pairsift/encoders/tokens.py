@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 Text = str | tuple[str, str]
 CHARACTERS_PER_TOKEN = 12  # generous; it spares the tokenizer the rest of a pasted log
+SEGMENTS = 2  # one for each text of a pair
 
 
 class Tokens(NamedTuple):
@@ -17,6 +18,13 @@ class Tokens(NamedTuple):
 
     ids: list[int]
     segments: list[int]
+
+    def marked(self) -> "Tokens":
+        """The row with `SEGMENTS` added to the segment of each token that both texts hold."""
+        tokens = list(zip(self.ids, self.segments, strict=True))
+        present = set(tokens)
+        segments = [segment + SEGMENTS * ((token, 1 - segment) in present) for token, segment in tokens]
+        return Tokens(self.ids, segments)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class TextFormat:
     prompt: str  # goes before every text
     max_tokens: int
     uses_segments: bool
+    marks_shared_tokens: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,8 @@ class TextTokenizer:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(max_tokens)
         inputs = [self._shortened(text, characters) for text in texts]
-        return [Tokens(encoding.ids, encoding.type_ids) for encoding in self.tokenizer.encode_batch_fast(inputs)]
+        rows = [Tokens(encoding.ids, encoding.type_ids) for encoding in self.tokenizer.encode_batch_fast(inputs)]
+        return [row.marked() for row in rows] if self.format.marks_shared_tokens else rows
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save(str(folder / "tokenizer.json"))

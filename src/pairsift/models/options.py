@@ -30,10 +30,15 @@ class BiLstmOptions(ClassifierSchedule):
 
 
 class CrossEncoderOptions(ClassifierSchedule):
+    batch_size: int = Field(16, ge=1, description="Rows per step")
+    learning_rate: float = Field(2e-4, gt=0, description="Peak learning rate")
     checkpoint: str = Field(ENCODER, description="Any Hugging Face encoder, by name or folder")
     max_tokens: int = Field(128, ge=8, description="Tokens read of a pair")
     light: bool = Field(True, description="Freeze the word embeddings and skip attention dropout, for speed")
-    frozen_share: float = Field(0.5, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
+    frozen_share: float = Field(0.67, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
+    mark_shared_tokens: bool = Field(
+        True, description="Mark the tokens that both texts hold, for a checkpoint that has no head for pairs yet"
+    )
     both_orders: bool = Field(False, description="Average an unordered pair's scores over both orders")
     swap_texts: bool = Field(False, description="Train on an unordered pair in a random order in each epoch")
     adapter_rank: int | None = Field(None, ge=1, description="Train a low-rank adapter, and save only that")
@@ -46,8 +51,12 @@ class ScreenOptions(CrossEncoderOptions):
     checkpoint: str = Field(SMALL_INFERENCE, description="The small network that reads every pair")
     max_tokens: int = Field(320, ge=8, description="Tokens read of a pair")
     frozen_share: float = Field(0.34, ge=0, lt=1, description="Share of the layers, from the lowest, left untrained")
+    mark_shared_tokens: bool = Field(
+        False, description="Mark the tokens that both texts hold, for a checkpoint that has no head for pairs yet"
+    )
     adapter_rank: int | None = Field(16, ge=1, description="Train a low-rank adapter, and save only that")
     epochs: int = Field(1, ge=1, description="Most passes over the training rows")
+    batch_size: int = Field(32, ge=1, description="Rows per step")
     learning_rate: float = Field(1e-3, gt=0, description="Peak learning rate")
     negatives_per_positive: int | None = Field(3, ge=1, description="Train on this many negatives; null keeps all")
 

@@ -6,6 +6,7 @@ import torch
 from pairsift.core.pairs import text_pairs
 from pairsift.encoders.adapters import add_adapter
 from pairsift.encoders.checkpoints import fingerprint
+from pairsift.encoders.first_token import attend_from_first_token
 from pairsift.encoders.frozen import FrozenLayers
 from pairsift.encoders.hardware import device
 from pairsift.encoders.networks import PairNetwork
@@ -22,12 +23,14 @@ def fine_tune(
 ) -> tuple[TrainedNetwork, History]:
     """A network that gives the logits of the scorer's labels, and its losses."""
     torch.manual_seed(seed)
-    network = PairNetwork(options.checkpoint, scorer.labels)
+    network = PairNetwork(options.checkpoint, scorer.labels, options.mark_shared_tokens)
     if options.light:
         network.lighten()
     frozen = FrozenLayers(network, options.frozen_share)
     if options.adapter_rank:
         add_adapter(network, options.adapter_rank, network.head)
+    else:
+        attend_from_first_token(network.transformer)
 
     def tokens(rows: pd.DataFrame) -> list[Tokens]:
         return network.tokenizer.tokenize(text_pairs(rows), options.max_tokens)
