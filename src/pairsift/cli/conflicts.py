@@ -7,6 +7,7 @@ import click
 
 from pairsift import api
 from pairsift.cli import flags
+from pairsift.cli.wording import counted
 from pairsift.llm.exit_status import exit_if_unanswered
 
 NEW_FINDINGS = 3  # 1 is an error and 2 a wrong command line
@@ -33,7 +34,8 @@ def conflicts(files: tuple[Path, ...], out: Path, fail_on_new: bool, overrides: 
     """Find conflicting and duplicate requirements in a specification."""
     pairs = api.find_conflicts(files, out, **flags.as_settings(options, overrides))
     found = pairs["label"].value_counts()
-    click.echo(f"To review: {found.get('conflict', 0):,} conflicts, {found.get('duplicate', 0):,} duplicates.")
+    counts = [counted(found.get(label, 0), label) for label in ("conflict", "duplicate")]
+    click.echo(f"To review: {', '.join(counts)}.")
     click.echo(f"Report: {out / 'report.html'}")
     exit_if_unanswered()  # an incomplete scan proves nothing either way
     if fail_on_new and pairs["label"].ne("neutral").any():

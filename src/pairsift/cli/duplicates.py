@@ -7,6 +7,7 @@ import click
 
 from pairsift import api
 from pairsift.cli import flags
+from pairsift.cli.wording import counted
 
 
 @click.command()
@@ -44,4 +45,4 @@ def duplicates(
         raise click.UsageError("Missing option '--out'.")
     pairs = api.find_duplicates(files, out, **settings)
     likely = pairs.loc[pairs["label"] == "duplicate", "id_a"].nunique()
-    click.echo(f"{likely:,} reports have a likely original. Report: {out / 'report.html'}")
+    click.echo(f"Found a likely original for {counted(likely, 'report')}. Report: {out / 'report.html'}")

@@ -7,6 +7,7 @@ import click
 
 from pairsift import api
 from pairsift.cli import flags
+from pairsift.cli.wording import counted
 from pairsift.core.masking import mask_table
 
 
@@ -27,8 +28,8 @@ def stories(files: tuple[Path, ...], out: Path, action: str | None, overrides: d
     pairs = api.find_stories(files, out, **settings)
     stages = out.expanduser() / "stages"
     problems = pd.read_parquet(stages / "problems.parquet")
-    counts = f"{_counted(problems['main'].sum(), 'complaint')} in {_counted(problems['group'].nunique(), 'group')}"
-    click.echo(f"{counts}, with {_counted(len(pairs), 'action-problem pair')}. Report: {out / 'report.html'}")
+    counts = f"{counted(problems['main'].sum(), 'complaint')} in {counted(problems['group'].nunique(), 'group')}"
+    click.echo(f"{counts}, with {counted(len(pairs), 'action-problem pair')}. Report: {out / 'report.html'}")
     if action is None:
         return
     texts = pd.read_parquet(stages / "reviews.parquet", columns=["review_id", "text"])
@@ -37,9 +38,5 @@ def stories(files: tuple[Path, ...], out: Path, action: str | None, overrides: d
         click.echo("No review tells of a similar action.")
     for answer in mask_table(answers).itertuples():
         where = f" of {answer.apps}" if answer.apps else ""
-        click.echo(f"\n{answer.score:4.0%}  {answer.problem} ({_counted(answer.reviews, 'review')}{where})")
+        click.echo(f"\n{answer.score:4.0%}  {answer.problem} ({counted(answer.reviews, 'review')}{where})")
         click.echo(f'      "{answer.quote}"\n      ids: {answer.review_ids}')
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
