@@ -3,6 +3,7 @@
 import warnings
 
 from pairsift.hooks.manifests import ManifestHooks
+from pairsift.hooks.memory import MemoryHooks
 from pairsift.hooks.output_folder import OutputFolderHooks
 from pairsift.hooks.tracking import TrackingHooks
 from pairsift.hooks.unanswered import UnansweredHooks
@@ -14,7 +15,7 @@ warnings.filterwarnings("ignore", "register_new_resolver")
 warnings.filterwarnings("ignore", "Accessing the 'model_fields' attribute on the instance")
 
 # The last one starts first and ends last: the folder is held, then the run is tracked, then its inputs are checked.
-HOOKS = (UnansweredHooks(), ManifestHooks(), TrackingHooks(), OutputFolderHooks())
+HOOKS = (MemoryHooks(), UnansweredHooks(), ManifestHooks(), TrackingHooks(), OutputFolderHooks())
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
 SESSION_CLASS = RoutingSession
 CONFIG_LOADER_CLASS = SettingsLoader

@@ -9,6 +9,7 @@ import pandas as pd
 from pairsift.scans.duplicates import clues
 
 EVIDENCE = ["frames", "names", "meaning"]  # the features that a reason draws on
+READ = ["id", "title", "text", "components", "created"]  # and the columns of the reports that it does
 MOST_TERMS = 3  # shown of each kind
 MOST_FRAMES = 2
 LONGEST_NAME = 40  # characters
@@ -19,7 +20,7 @@ class _Terms:
     """The terms that `analyse` finds in one column of the reports. A report is analysed once, when it is needed."""
 
     def __init__(self, column: pd.Series, analyse: Callable[[str], Iterable[str]]) -> None:
-        self._cells = column.tolist()
+        self._cells = column.array
         self._analyse = analyse
         self._by_row: dict[int, dict[str, None]] = {}
 
@@ -39,13 +40,14 @@ def reasons(newer_reports: pd.DataFrame, history: pd.DataFrame, pairs: pd.DataFr
     # Only the reports that occur are copied, and `newer_reports` may be the history itself.
     newer_rows, newer_labels = pairs["newer"].factorize()
     matched_rows, matched_labels = pairs["matched"].factorize()
-    reports = pd.concat([newer_reports.loc[newer_labels], history.loc[matched_labels]], ignore_index=True)
+    reports = pd.concat([newer_reports.loc[newer_labels, READ], history.loc[matched_labels, READ]], ignore_index=True)
     matched_rows = matched_rows + len(newer_labels)
     frames = _Terms(reports["text"], clues.frames)
     names = _Terms(reports["text"], clues.names)
     title_words = _Terms(reports["title"], _title_words)
     components = _Terms(reports["components"], clues.components)
-    ids, texts = reports["id"].tolist(), reports["text"].tolist()
+    ids = reports["id"].tolist()
+    text_numbers, _ = reports["text"].factorize()
     created = reports["created"].to_numpy()
     days_apart = (created[newer_rows] - created[matched_rows]) / np.timedelta64(1, "D")
 
@@ -60,7 +62,7 @@ def reasons(newer_reports: pd.DataFrame, history: pd.DataFrame, pairs: pd.DataFr
         shared["title words"] = title_words.shared(newer, matched)
 
         notes = [f"same {kind}: {', '.join(terms[:MOST_TERMS])}" for kind, terms in shared.items() if terms]
-        if texts[newer] == texts[matched]:
+        if text_numbers[newer] == text_numbers[matched]:
             notes = ["the same text"]
         elif not notes:
             cosine = pair.meaning**2  # the feature is its square root
