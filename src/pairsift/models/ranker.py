@@ -14,7 +14,7 @@ from scipy.special import expit
 from pairsift.models.report_encoder import ReportEncoder
 from pairsift.models.scorer import Arrays, under_prefix, with_prefix
 
-ADAPTATION_L2 = 60.0  # holds the weights that a tracker's links teach towards the model's own
+ADAPTATION_L2 = 200.0  # holds the weights that a tracker's links teach towards the model's own
 FIRST_ADAPTATION = 10  # linked reports that it takes to start adapting; each later fit has a quarter more
 MOST_ADAPTATION = 2000
 LEADING_FEATURES = ("own_meaning", "meaning", "bm25")  # the network sees by how much a candidate leads in these

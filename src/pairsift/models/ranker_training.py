@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from pairsift.models.ranker import ADAPTATION_L2, Network, Ranker, fit_weights, network_inputs
+from pairsift.models.ranker import Network, Ranker, fit_weights, network_inputs
 
 THRESHOLDS = np.array([0.5, 0.004])
 LINEAR_L2 = 15.0
+GOING_ON_L2 = 60.0  # holds the linear weights towards those that training goes on from
 NETWORK_L2 = 25.0
 DIRECT_L2 = 120.0
 NETWORKS = 3
@@ -30,7 +31,7 @@ def fit_ranker(start: Ranker, examples: pd.DataFrame, features: list[str], seed:
     """
     examples = examples.assign(newer=examples["query"])
     if start.network:
-        ranker, l2 = start, ADAPTATION_L2
+        ranker, l2 = start, GOING_ON_L2
     else:
         mean = examples.loc[examples["same_bug"] & ~examples["certain"], features].mean().to_numpy()
         deviation = examples[features].std().clip(lower=0.05).to_numpy()

@@ -83,11 +83,13 @@ class LiveIndex:
         statistics = index.statistics if len(own_rows) else index.statistics.plus(queries.profiles)
         table = index.features(queries, candidates.where(candidates.older != own_row), statistics)
         count = max(top, scoring.options.model_candidates)
-        best = scoring.best(scoring.with_link_feature(index, table), self._adaptations, self._roots, count, own_row)
+        is_typed_line = bool(table["typed_line"].any())
+        adaptations = [] if is_typed_line else self._adaptations  # links teach how whole reports repeat others
+        best = scoring.best(scoring.with_link_feature(index, table), adaptations, self._roots, count, own_row)
         if scoring.pair_model:
             best = scoring.rescored(best, draft["text"].repeat(len(best)), index.history)
         else:
-            thresholds = scoring.thresholds(len(self), is_typed_line=bool(table["typed_line"].any()))
+            thresholds = scoring.thresholds(len(self), is_typed_line)
             best = best.assign(label=thresholds.labels(best["score"]))
         return _matches(index, draft.set_axis(queries.position), best.head(top), queries.as_of[0])
 
