@@ -8,7 +8,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.scans.duplicates.history import in_filing_order
 from pairsift.scans.duplicates.live import LiveIndex
 from pairsift.scans.duplicates.options import DuplicateOptions
-from pairsift.scans.duplicates.scoring import score_candidates
+from pairsift.scans.duplicates.scoring import Scoring, score_candidates
 
 OPTIONS = DuplicateOptions()
 QUOTA = "Removing attachments does not give me my storage quota back"
@@ -44,6 +44,14 @@ def test_reports_that_are_put_in_any_order_give_the_index_that_is_built_at_once(
     assert len(index) == len(final)
     assert answer(index, body=FORM) == pytest.approx(answer(at_once, body=FORM), rel=1e-3)
     assert answer(at_once, body=FORM) == pytest.approx(answer(at_once))
+
+
+def test_what_links_teach_about_the_weights_serves_a_whole_report_and_not_a_line(reports, monkeypatch):
+    adapted = LiveIndex(reports, OPTIONS)
+    monkeypatch.setattr(Scoring, "adaptations", lambda *arguments, **named: [])
+    plain = LiveIndex(reports, OPTIONS)
+    assert answer(adapted, body="") == answer(plain, body="")
+    assert answer(adapted, body="It happens every time.") != answer(plain, body="It happens every time.")
 
 
 def test_an_empty_index_and_an_empty_query(reports, tmp_path):

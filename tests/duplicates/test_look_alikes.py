@@ -64,7 +64,7 @@ def test_each_report_of_a_storm_gets_one_original_and_the_page_one_row(reading, 
 
 
 def test_a_reworded_line_is_labelled_and_an_unrelated_one_is_not(reports):
-    index = LiveIndex(reports, DuplicateOptions(learn_from_links=False))
+    index = LiveIndex(reports, OPTIONS)
     [match] = index.query("Removing attachments does not give me my storage quota back", "", 1)
     assert (match.title, match.label) == ("Deleting an attachment does not free quota", "duplicate")
     assert {match.label for match in index.query("The coffee machine is out of beans", "", 5)} == {"neutral"}

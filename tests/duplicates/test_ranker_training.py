@@ -39,7 +39,16 @@ def test_a_pair_that_was_only_read_teaches_the_score_and_not_the_ranking(reports
     history = in_filing_order(reports[:40])
     newer = max(set(history.index) - set(links(history)["newer"]))
     judged = pd.DataFrame({"id_a": [history["id"][newer]], "id_b": [history["id"][0]], "label": ["duplicate"]})
-    examples = tracker_examples(reports[:40], judged, bundled_ranker().encoder, count=40, seed=0)
+    examples = tracker_examples(reports[:40], judged, pd.Series(), bundled_ranker().encoder, count=40, seed=0)
     read = examples[examples["kind"] == "read"]
     assert read.loc[read["same_bug"], ["newer", "older"]].to_numpy().tolist() == [[newer, 0]]
     assert set(read["ranking_weight"]) == {0}
+
+
+def test_a_title_from_another_tracker_is_a_typed_line_with_no_original(reports):
+    judged = pd.DataFrame(columns=["id_a", "id_b", "label"])
+    titles = pd.Series(["Zone transfer stalls", "Nozzle drags across the print"])
+    examples = tracker_examples(reports[:60], judged, titles, bundled_ranker().encoder, count=5, seed=0)
+    strangers = examples[examples["kind"] == "stranger"]
+    assert strangers["query"].nunique() == 2
+    assert strangers["typed_line"].all() and strangers["certain"].all() and not strangers["same_bug"].any()

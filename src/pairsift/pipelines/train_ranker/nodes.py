@@ -32,6 +32,7 @@ LEAST_LINKED_REPORTS = 20
 LEAST_TUNING_REPORTS = 100
 FOLDS = 3
 BRIDGE_TEXTS = 400  # titles of each tracker
+STRANGE_TITLES = 100  # of each tracker, which serve as queries without an original in the others
 result_log = logging.getLogger("pairsift.result")
 
 
@@ -81,9 +82,12 @@ def label_report_candidates(
     tables = []
     earlier_queries = 0
     largest = reports["tracker"].value_counts().max()
+    titled = reports[reports["title"] != ""].sample(frac=1, random_state=seed)
+    titles_by_tracker = titled.groupby("tracker").head(STRANGE_TITLES).set_index("tracker")["title"]
     for name, tracker in reports.groupby("tracker"):
         if len(links(in_filing_order(tracker))):
-            examples = tracker_examples(tracker, judged, start.encoder, options.candidates, seed)
+            other_titles = titles_by_tracker.drop(name, errors="ignore")
+            examples = tracker_examples(tracker, judged, other_titles, start.encoder, options.candidates, seed)
             # Or the large trackers would decide every score, and those in a small one would be too low.
             weight = examples["weight"] * np.cbrt(largest / len(tracker))
             tables.append(examples.assign(tracker=name, weight=weight, query=examples["query"] + earlier_queries))

@@ -44,6 +44,7 @@ KINDS = {
     "read": Kind(1, 0),  # one without a link, whose best candidate somebody has read: an easy case for a ranking
     "redated": Kind(0.4, 0.4),  # the tracker without its closing dates, or with drawn ones if it has none
     "line": Kind(0.7, 0.3, 0.5),  # its title, typed as a query
+    "stranger": Kind(1, 0),  # a title from another tracker, typed as a query
     "titles": Kind(0.3, 0),  # the tracker without its descriptions
     "planted": Kind(1.5, 0),  # copies and look-alikes
     "sample": Kind(0.5, 0, 0.7),  # a small tracker, with copies and look-alikes too
@@ -51,13 +52,14 @@ KINDS = {
 
 
 def tracker_examples(
-    reports: pd.DataFrame, judged: pd.DataFrame, encoder: ReportEncoder, count: int, seed: int
+    reports: pd.DataFrame, judged: pd.DataFrame, other_titles: pd.Series, encoder: ReportEncoder, count: int, seed: int
 ) -> pd.DataFrame:
     """A row for each of `count` candidates of each query, with its features and these columns.
 
     `query` numbers the queries, and `kind` is one of KINDS. `same_bug` is true for a known duplicate, and `linked` if a
     direct link says so. Unless a pair is `certain`, a duplicate is known only with the chance `link_rate`.
     `judged` has `id_a` (the newer), `id_b` and `label` for pairs that somebody has read, in this tracker or others.
+    `other_titles` are from other trackers, and there may be none.
     """
     rng = np.random.default_rng(seed)
     history = in_filing_order(reports)
@@ -80,6 +82,9 @@ def tracker_examples(
     for size in (size for size in SAMPLE_SIZES if size < len(history)):
         sample = Index.of(with_planted_reports(sample_tracker(history, size, rng), rng), encoder)
         parts.append(("sample", _filed(sample, count, rng, most_unlinked=40)))
+    if len(other_titles):
+        titles = other_titles.sample(min(len(known), len(other_titles)), random_state=rng)
+        parts.append(("stranger", _strangers(index, titles, encoder, count, rng)))
 
     link_rate = np.clip(known["newer"].nunique() / len(history) / DUPLICATE_SHARE, *LINK_RATES)
     tables = []
@@ -133,6 +138,20 @@ def _lines(index: Index, encoder: ReportEncoder, count: int, rng: np.random.Gene
     as_of = history["day"].to_numpy()[rows]
     queries = replace(index.filed_queries(position), profiles=profiles, as_of=as_of, is_typed=True)
     return _labelled(index, rows, count, queries)
+
+
+def _strangers(
+    index: Index, titles: pd.Series, encoder: ReportEncoder, count: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """One-line queries that have no original. Without them, the best of many bad candidates would score too high."""
+    lines = pd.DataFrame({"title": titles, "body": "", "components": ""})
+    position = rng.integers(1, len(index.history), len(lines))
+    profiles = profile_reports(lines, index.template, encoder)
+    queries = replace(index.filed_queries(position), profiles=profiles, is_typed=True)
+    candidates = index.search.nearest(queries, count)
+    return index.features(queries, candidates).assign(
+        newer=candidates.query, weight=1.0, same_bug=False, certain=True, linked=False, duplicated_before=False
+    )
 
 
 def _labelled(index: Index, rows: np.ndarray, count: int, queries: Queries | None = None) -> pd.DataFrame:
