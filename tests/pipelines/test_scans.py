@@ -67,7 +67,7 @@ def test_the_loop_closes_for_a_tracker(tmp_path, samples):
     )
     right = [pair in linked for pair in zip(found.id_a, found.id_b, strict=True)]
     assert sum(right) >= 8
-    assert sum(right[:15]) / 15 > 0.6  # the best, since a threshold from so few marks is noisy
+    assert sum(right) / len(right) > 0.6
     assert found.merge(pairs[truth.index % 3 > 0], on=["id_a", "id_b"]).empty
     with pytest.raises(PairsiftError, match="trained for duplicates, not for conflicts"):
         pairsift.find_conflicts(samples / "requirements.csv", tmp_path / "other", model=tmp_path / "learnt")

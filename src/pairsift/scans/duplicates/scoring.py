@@ -112,7 +112,9 @@ class Scoring:
         # less often right, so each must be more likely than not, and related in the ranker's eyes.
         is_doubtful = (predicted["score"] < 0.5) | (best["score"] < self.thresholds(len(history)).related)
         is_long_shot = best["newer"].duplicated() & is_doubtful
-        return best_first(best.assign(score=predicted["score"], label=predicted["label"].mask(is_long_shot, "neutral")))
+        # The model overrates a long shot, which the slightest lift from a reviewer's marks would then make a finding.
+        scores = predicted["score"].mask(is_long_shot, np.minimum(predicted["score"], best["score"]))
+        return best_first(best.assign(score=scores, label=predicted["label"].mask(is_long_shot, "neutral")))
 
 
 def score_candidates(
