@@ -21,7 +21,8 @@ from pairsift.models.scorer import TrainingData
 from pairsift.runs.configuration import resolve
 from pairsift.runs.session import packaged_parameters
 
-SETTINGS = resolve(packaged_parameters(), {"task": TASK.name})
+# The bundled judge's large network would take nearly all of both sides' time, and it learns nothing from the labels.
+SETTINGS = resolve(packaged_parameters(), {"task": TASK.name, "sift": {"use_judge": False}})
 PAIRS = 2000
 WARM_UP_ROWS = 60
 FLIPPED_SHARE = 0.15
@@ -29,7 +30,7 @@ DRAWS = 5  # of the flips and the folds; the luck of one draw moves either side'
 
 
 class Refitted(BaseEstimator):
-    """The default model as a scikit-learn estimator. When `timing`, it shares nothing between fits, like any other."""
+    """Our model as a scikit-learn estimator. When `timing`, it shares nothing between fits, like any other."""
 
     def __init__(self, context: list[str], timing: bool) -> None:
         self.context = context
