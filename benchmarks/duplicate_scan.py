@@ -1,6 +1,7 @@
 """Measure the scan for duplicates: python -m benchmarks.duplicate_scan STEP --data DATA
 
-test      recall on HDFS, YARN and Rust beside BM25's, by the ranker in $RANKER, which must not have seen them
+test      recall on HDFS, YARN and Rust beside BM25's, by the ranker in $RANKER, which must not have seen their links
+sample    the same on the bundled sample, whose duplicates are reworded
 findings  50 of that ranker's `duplicate` findings on those trackers, to be read
 scale     time, memory and the approximate search's recall on synthetic trackers of up to 200,000 reports
 """
@@ -15,6 +16,7 @@ import bm25s
 import numpy as np
 import pandas as pd
 
+from benchmarks.processes import SAMPLES
 from benchmarks.steps import run_step
 from pairsift.models.ranker import Ranker
 from pairsift.models.storage import load_model
@@ -40,14 +42,11 @@ COMMON_SHARE = 0.01  # a word in more of the reports than this is the same in ev
 
 def test(data: Path) -> None:
     for name in TEST_TRACKERS:
-        reports = _read(data, name)
-        print(f"{name}, BM25: {_describe_ranks(bm25_recall(reports))}")
-        for mode, options in [("no links", NO_LINKS), ("links", DuplicateOptions())]:
-            scored = score_candidates(reports, options, _ranker())
-            summary = list_findings(reports, scored, options, model=_ranker()).summary
-            print_recall(f"{name}, {mode}", summary["recall"])
-            print(f"    {summary['findings']} findings, for {summary['with_likely_duplicate']} reports")
-        print(f"{name}, titles as queries: {_describe_ranks(one_line_recall(reports))}")
+        _print_recalls(name, _read(data, name))
+
+
+def sample(data: Path) -> None:
+    _print_recalls("sample", read_reports([SAMPLES / "tracker.csv"], ReadOptions()).table)
 
 
 def findings(data: Path) -> None:
@@ -116,6 +115,16 @@ def synthetic_index(real: Index, size: int) -> Index:
     return replace(real, history=history, profiles=profiles, statistics=Statistics.of(profiles))
 
 
+def _print_recalls(name: str, reports: pd.DataFrame) -> None:
+    print(f"{name}, BM25: {_describe_ranks(bm25_recall(reports))}")
+    for mode, options in [("no links", NO_LINKS), ("links", DuplicateOptions())]:
+        scored = score_candidates(reports, options, _ranker())
+        summary = list_findings(reports, scored, options, model=_ranker()).summary
+        print_recall(f"{name}, {mode}", summary["recall"])
+        print(f"    {summary['findings']} findings, for {summary['with_likely_duplicate']} reports")
+    print(f"{name}, titles as queries: {_describe_ranks(one_line_recall(reports))}")
+
+
 def _query_milliseconds(index: Index, scoring: Scoring) -> float:
     live = LiveIndex(pd.DataFrame(), scoring.options, scoring.ranker)
     live._use(index, [])
@@ -178,4 +187,4 @@ def _describe_point(point: OperatingPoint) -> str:
 
 
 if __name__ == "__main__":
-    run_step(__doc__, test, findings, scale)
+    run_step(__doc__, test, sample, findings, scale)
