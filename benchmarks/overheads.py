@@ -2,6 +2,7 @@
 
 commands   --help, kedro registry list, and predict on 10, 1,000 and 10,000 pairs
 framework  the share of a real training run that is spent outside its nodes, and on what
+rescan     a scan for conflicts after one requirement is edited, against the first scan
 sweeps     the study `smoke`, and 12 trials against 12 separate runs
 
 Times are processor-seconds, from an empty results cache, with the checkpoints already converted.
@@ -9,6 +10,7 @@ Times are processor-seconds, from an empty results cache, with the checkpoints a
 
 import json
 import os
+import statistics
 import tempfile
 import time
 from collections import defaultdict
@@ -19,13 +21,14 @@ from typing import Any
 from unittest import mock
 
 import pairsift
-from benchmarks.processes import measure, warm_up
+from benchmarks.processes import job_arguments, measure, warm_up
 from benchmarks.steps import run_step
 from pairsift.runs.session import start_logging
 
 UAV = "requirements/uav_clean_pairs.csv"
 WORLD_VISTA = "requirements/world_vista_clean_pairs.csv"
 PREDICTED_PAIRS = (10, 1000, 10_000)
+EDITS = 5
 LEARNING_RATES = [step / 2000 for step in range(1, 13)]
 
 
@@ -100,6 +103,28 @@ def framework(data: Path) -> None:
         print(f"  {activity}: {seconds:.1f} s")
 
 
+def rescan(data: Path) -> None:
+    """Each edit is to another requirement, and is followed by a scan into the same folder, with the same cache."""
+    from benchmarks.against_release import scanned_rows  # imports pandas
+
+    warm_up("conflicts")
+    requirements = scanned_rows("conflicts", data)
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+
+        def scan() -> float:
+            requirements.to_csv(work / "input.csv", index=False)
+            arguments = job_arguments("cli", "conflicts", work / "input.csv", work / "out")
+            return measure(arguments, work / "cache").processor_seconds
+
+        first = scan()
+        later = []
+        for row in requirements.sample(EDITS, random_state=0).index:
+            requirements.loc[row, "text"] = requirements.loc[row, "text"].rstrip(".") + " within 5 seconds."
+            later.append(scan())
+    print(f"first scan: {first} s; rescans: {later} s; {first / statistics.mean(later):.1f}x")
+
+
 def sweeps(data: Path) -> None:
     warm_up("train_conflicts")
     settings = {"models": "bilstm", "export": False}
@@ -136,4 +161,4 @@ def _seconds(module: str, *arguments: str | Path) -> float:
 
 
 if __name__ == "__main__":
-    run_step(__doc__, commands, framework, sweeps)
+    run_step(__doc__, commands, framework, rescan, sweeps)

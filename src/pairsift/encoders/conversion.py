@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from torch import Tensor
 
@@ -15,7 +16,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.encoders.deberta import precompute_positions
 from pairsift.encoders.networks import Network, PairNetwork
 from pairsift.encoders.quantization import quantize_products
-from pairsift.encoders.runtime import GRAPH, LABELS
+from pairsift.encoders.runtime import FUSED_GRAPH, GRAPH, LABELS
 
 WEIGHTS = "weights.bin"
 PAGE_BYTES = 65_536  # a weight that starts on a page is mapped, and read only where it is used
@@ -53,6 +54,8 @@ def convert(network: Network, folder: Path, eight_bits: bool) -> None:
         for name in sorted(used & weights.keys()):
             model.graph.initializer.append(_stored(name, weights[name], stream))
     onnx.save(model, folder / GRAPH)
+    if eight_bits:  # in float32, fusing would copy every transposed weight into the graph
+        _fuse(folder)
     network.tokenizer.save(folder)
     (folder / LABELS).write_text(json.dumps(network.labels), encoding="utf-8")
 
@@ -83,6 +86,17 @@ def _trace(traceable: _Traceable) -> onnx.ModelProto:
         cause = str(error).strip().splitlines()[0]
         raise PairsiftError(f"Cannot run {network.checkpoint!r}, a {kind} network, in ONNX Runtime: {cause}") from error
     return onnx.load_from_string(buffer.getvalue())
+
+
+def _fuse(folder: Path) -> None:
+    """Replace the graph with ONNX Runtime's optimised one, which would otherwise be most of the time to load it."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # suits any processor
+    options.optimized_model_filepath = str(folder / FUSED_GRAPH)
+    options.add_session_config_entry("session.disable_prepacking", "1")  # this session never runs
+    options.log_severity_level = 3
+    onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+    (folder / GRAPH).unlink()
 
 
 def _stored(name: str, weight: np.ndarray, stream: BinaryIO) -> onnx.TensorProto:

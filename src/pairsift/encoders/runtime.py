@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["encoder", "tokens", "classifier"]
 GRAPH = "graph.onnx"
+FUSED_GRAPH = "fused.onnx"  # a conversion has one of the two
 LABELS = "labels.json"
 TOKENS_PER_BATCH = 512  # few enough to stay in a core's cache
 MOST_THREADS = 16
@@ -58,7 +59,11 @@ class OnnxRuntime(Runtime):
         options.intra_op_num_threads = 1  # whole batches run side by side instead, which wastes less
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        graph = folder / GRAPH
+        if (folder / FUSED_GRAPH).is_file():
+            graph = folder / FUSED_GRAPH
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self.tokenizer = TextTokenizer.load(folder)
 
     def outputs(self, rows: Sequence[Tokens]) -> list[np.ndarray]:

@@ -11,7 +11,8 @@ from pairsift.storage.cache import JSON, cached_map, code_version
 # Frequent in English and no word of a neighbouring language. Two of them settle most reviews at almost no cost.
 _ENGLISH_WORD = (
     r"\b(?:the|and|this|that|with|you|your|have|when|what|it|not|but|can|can.?t|don.?t|won.?t|doesn.?t|they|from|"
-    r"just|very|even|after|please|work|works|working|keeps|because|why|now|there|would|any|my|get|are|out|bad|worst)\b"
+    r"just|very|even|after|please|work|works|working|keeps|because|why|now|there|would|any|my|get|are|out|bad|worst|"
+    r"shall|should)\b"
 )
 _SAMPLE_CHARACTERS = 400
 _LATIN = re.compile(r"[a-z\u00df-\u024f]")
