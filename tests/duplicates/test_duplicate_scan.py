@@ -134,8 +134,14 @@ def test_a_trained_model_rescores_the_best_candidates(reports):
         def predict(self, pairs, context=None):
             return pd.DataFrame({"label": "neutral", "p_duplicate": 1 / pairs["text_b"].str.len()})
 
-    result = scan(reports, top=1, model=Shortest())
-    assert result.pairs["score"].tolist() == (1 / result.pairs["text_b"].str.len()).tolist()
+    ranked = scan(reports, top=5).pairs.set_index(["id_a", "id_b"])["score"].sort_values(ascending=False)
+    result = scan(reports, top=5, model=Shortest())
+    rescored = result.pairs.set_index(["id_a", "id_b"]).loc[ranked.index]
+    by_model = 1 / rescored["text_b"].str.len()
+    is_best = ranked.groupby("id_a").cumcount() == 0
+    expected = by_model.where(is_best, np.minimum(by_model, ranked))  # the model doubts all the lesser candidates
+    assert rescored["score"].tolist() == expected.tolist()
+    assert (expected < by_model).any()
     assert result.summary["recall"] is None
     assert scan(reports, model=Shortest()).pairs.empty
 
