@@ -9,7 +9,7 @@ import onnxruntime
 from onnxruntime.quantization import quantize_dynamic
 
 from pairsift.encoders.checkpoints import checkpoint_folder
-from pairsift.encoders.runtime import GRAPH, Kind, OnnxRuntime, arithmetic, converted_folder, load_runtime
+from pairsift.encoders.runtime import GRAPH, Kind, OnnxRuntime, arithmetic, converted_folder, load_runtime, open_session
 from pairsift.features.neighbours import unit
 
 BATCH_SIZE = 8  # it is slower with more
@@ -52,4 +52,4 @@ def _fold_constants(graph: Path, target: Path) -> None:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(target)
     options.add_session_config_entry("session.optimized_model_external_initializers_file_name", f"{target.stem}.bin")
-    onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    open_session(graph, options)

@@ -16,7 +16,7 @@ from pairsift.core.errors import PairsiftError
 from pairsift.encoders.deberta import precompute_positions
 from pairsift.encoders.networks import Network, PairNetwork
 from pairsift.encoders.quantization import quantize_products
-from pairsift.encoders.runtime import FUSED_GRAPH, GRAPH, LABELS
+from pairsift.encoders.runtime import FUSED_GRAPH, GRAPH, LABELS, open_session
 
 WEIGHTS = "weights.bin"
 PAGE_BYTES = 65_536  # a weight that starts on a page is mapped, and read only where it is used
@@ -94,8 +94,7 @@ def _fuse(folder: Path) -> None:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # suits any processor
     options.optimized_model_filepath = str(folder / FUSED_GRAPH)
     options.add_session_config_entry("session.disable_prepacking", "1")  # this session never runs
-    options.log_severity_level = 3
-    onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+    open_session(folder / GRAPH, options)
     (folder / GRAPH).unlink()
 
 

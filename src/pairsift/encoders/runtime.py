@@ -21,6 +21,8 @@ from pairsift.storage.cache import code_version, digest
 from pairsift.storage.resources import made_once, resources_dir
 
 if TYPE_CHECKING:
+    from onnxruntime import InferenceSession, SessionOptions
+
     from pairsift.encoders.gpu_runtime import GpuRuntime
     from pairsift.encoders.networks import Network
 
@@ -54,16 +56,14 @@ class OnnxRuntime(Runtime):
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches run side by side instead, which wastes less
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        options.log_severity_level = 3
         graph = folder / GRAPH
         if (folder / FUSED_GRAPH).is_file():
             graph = folder / FUSED_GRAPH
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(graph, options)
         self.tokenizer = TextTokenizer.load(folder)
 
     def outputs(self, rows: Sequence[Tokens]) -> list[np.ndarray]:
@@ -78,6 +78,15 @@ class OnnxRuntime(Runtime):
         columns = {"input_ids": [row.ids for row in rows], "token_type_ids": [row.segments for row in rows]}
         inputs = {entry.name: np.array(columns[entry.name], np.int64) for entry in self._session.get_inputs()}
         return self._session.run(None, inputs)[0]
+
+
+def open_session(graph: Path, options: "SessionOptions") -> "InferenceSession":
+    """Load a graph on the processor, without telemetry or warnings."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def thread_count() -> int:
